@@ -1,0 +1,3 @@
+from lassocert.cli import main
+
+raise SystemExit(main())

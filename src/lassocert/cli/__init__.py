@@ -1,0 +1,53 @@
+"""The `lassocert` command. Each subcommand is a module here with `configure(parser)` and `run(args)`."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from lassocert.support.extras import MissingExtra
+
+FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
+
+# Listed here so that `--help` imports none of them.
+COMMANDS = {
+    "check": "judge a solver against proved ground truth",
+    "verify": "recheck a saved certificate",
+}
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    words = list(sys.argv[1:] if argv is None else argv)
+    args = _parser(words[0] if words else None).parse_args(words)
+    try:
+        return args.run(args)
+    except (ValueError, OSError, MissingExtra) as error:
+        return _report(error, BAD_INPUT)
+    except (ArithmeticError, RuntimeError) as error:
+        return _report(error, FAILED)
+    except KeyboardInterrupt:
+        return INTERRUPTED
+
+
+def _parser(chosen: str | None) -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="lassocert",
+        description="Tells you, with proof, whether a Lasso solver is right.",
+        epilog="Exit status: 0 passed or optimal, 1 failed or not proved optimal, 2 bad usage or input.",
+    )
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for name, summary in COMMANDS.items():
+        subparser = subparsers.add_parser(
+            name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter
+        )
+        if name == chosen:
+            command = import_module(f"lassocert.cli.{name}")
+            subparser.description = command.__doc__
+            subparser.set_defaults(run=command.run)
+            command.configure(subparser)
+    return parser
+
+
+def _report(error: Exception, status: int) -> int:
+    print(f"lassocert: {error}", file=sys.stderr)
+    return status
