@@ -12,6 +12,18 @@ FAILED, BAD_INPUT, INTERRUPTED = 1, 2, 130
 # Listed here so that `--help` imports none of them.
 COMMANDS = {
     "check": "judge a solver against proved ground truth",
+    "solvers": "list the known solvers, and how to install the missing ones",
+    "diagnose": "find out which convention a solver follows",
+    "fuzz": "search for a small problem that a solver gets wrong",
+    "vectors": "export the test vectors, or grade a file of answers",
+    "report": "show saved records as text, Markdown, JUnit XML, a badge or a page",
+    "diff": "compare two saved records",
+    "study": "measure the digits that solvers keep as a problem gets harder",
+    "solve": "solve the Lasso on a data file, with proof",
+    "certify": "prove that given coefficients are optimal, or that they are not",
+    "reference": "compute the true solution to any number of digits",
+    "path": "solve at a sequence of lambdas",
+    "cv": "choose lambda by cross-validation",
     "verify": "recheck a saved certificate",
 }
 
