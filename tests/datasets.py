@@ -10,6 +10,9 @@ R_DATASETS = {
     "NCI60": ("ISLR", "NCI60", "data.1", ["labs"]),
     "permeability_qsar": ("modeldata", "permeability_qsar", "permeability", []),
     "pd_speech": ("modeldata", "pd_speech", "class", []),
+    "tissue_gene_expression": ("dslabs", "tissue_gene_expression", "x.MAML1", ["y"]),
+    "Caravan": ("ISLR", "Caravan", "Purchase", []),
+    "grants_test": ("modeldata", "grants_test", "class", []),
 }
 
 
