@@ -9,6 +9,7 @@ _HOME_OF = {
     "Enclosure": "certificate.enclosure",
     "Problem": "problem",
     "certify": "join",
+    "exact_path": "reference.path",
     "solve": "join",
     "solve_reference": "join",
 }
@@ -21,6 +22,7 @@ if TYPE_CHECKING:
     from lassocert.join import solve as solve
     from lassocert.join import solve_reference as solve_reference
     from lassocert.problem import Problem as Problem
+    from lassocert.reference.path import exact_path as exact_path
 
 
 def __getattr__(name: str) -> Any:
