@@ -9,8 +9,13 @@ _HOME_OF = {
     "Enclosure": "certificate.enclosure",
     "Problem": "problem",
     "certify": "join",
+    "cross_validate": "paths",
     "exact_path": "reference.path",
+    "plot_convergence": "reports.path_plots",
+    "plot_cross_validation": "reports.path_plots",
+    "plot_path": "reports.path_plots",
     "solve": "join",
+    "solve_path": "paths",
     "solve_reference": "join",
 }
 __all__ = sorted(_HOME_OF)
@@ -21,8 +26,13 @@ if TYPE_CHECKING:
     from lassocert.join import certify as certify
     from lassocert.join import solve as solve
     from lassocert.join import solve_reference as solve_reference
+    from lassocert.paths import cross_validate as cross_validate
+    from lassocert.paths import solve_path as solve_path
     from lassocert.problem import Problem as Problem
     from lassocert.reference.path import exact_path as exact_path
+    from lassocert.reports.path_plots import plot_convergence as plot_convergence
+    from lassocert.reports.path_plots import plot_cross_validation as plot_cross_validation
+    from lassocert.reports.path_plots import plot_path as plot_path
 
 
 def __getattr__(name: str) -> Any:

@@ -1,0 +1,118 @@
+"""Finding each peer's loosest setting that reaches a cell's accuracy.
+
+    python -m benchmarks.peers.search [PATTERN]
+
+searches the cells whose id matches, and stores the peers that are near the fastest in settings.json.
+It counts CPU time on one thread (Linux only), so other load on the machine matters little.
+"""
+
+import json
+import math
+import re
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from threadpoolctl import threadpool_limits
+
+from benchmarks.peers.cells import ACCURACIES, CELLS
+from benchmarks.peers.contenders import PEERS, REPEAT_FOR, Bench
+from lassocert.support.atomic import write_text
+
+SETTINGS = Path(__file__).with_name("settings.json")
+FAR_BEHIND = 2.5  # More than a second thread can win back.
+MOST_KEPT = 3
+LONGEST_TRIAL = 5.0
+TIGHTEST = 56
+
+
+def tolerance(step):
+    """Settings go in half decades."""
+    return float(f"{10 ** (-step / 2):.1g}")
+
+
+def step_of(tol):
+    return round(-2 * math.log10(tol))
+
+
+def loosest(trial, contender, accuracy, first=None, limit=math.inf):
+    """The loosest tolerance that reaches `accuracy` and its seconds, or None and seconds that were too few.
+
+    `trial(tol)` gives seconds and the gap, or Nones if it was stopped. A miss slower than `limit` ends it.
+    """
+    power = contender.gap_power
+    step = step_of(first or accuracy ** (power or 1))
+    missed, enough = 0, TIGHTEST + 1  # The answer is a step above `missed`, and at most `enough`.
+    best, stopped = (None, math.inf), False
+    while missed + 1 < enough:
+        seconds, gap = trial(tolerance(step))
+        if seconds is None:
+            if stopped or power is None:
+                break
+            enough, stopped, step = step, True, step - 3 * power
+        elif gap <= accuracy:
+            best = tolerance(step), min(seconds, best[1])
+            if power is None:
+                break
+            # An answer far better than was asked says little about how much slack there is.
+            enough, step = step, step - max(1, min(4, step_of(max(gap, 1e-300) / accuracy)) * power)
+        elif seconds > limit or power is None:
+            return best if best[0] else (None, seconds if power else math.inf)
+        else:
+            missed, step = step, step + max(1, min(8, step_of(accuracy / min(gap, 1))) * power)
+        if not missed < step < enough:
+            step = (missed + enough + 1) // 2
+    return best if best[0] else (None, min(limit, LONGEST_TRIAL))
+
+
+def search_cell(bench, cell, known):
+    """{peer: (tol, seconds)}. The results in `known`, for other cells, guide and bound the search."""
+    twin = known.get(replace(cell, intercept=False), {})
+    easier = known.get(replace(cell, accuracy=max(ACCURACIES)), {})
+    guide = twin or easier or next((known[c] for c in reversed(known) if c.data == cell.data), {})
+    found, fastest = {}, math.inf
+    for name in sorted(PEERS, key=lambda name: (not guide.get(name, [0])[0], guide.get(name, (0, 0))[1])):
+        if not PEERS[name].takes(cell):
+            continue
+        limit = min(FAR_BEHIND * fastest, LONGEST_TRIAL)
+        at_least = max(other.get(name, (None, 0))[1] for other in (twin, easier))
+        if at_least >= min(2 * fastest, LONGEST_TRIAL):
+            found[name] = None, at_least
+            continue
+
+        def trial(tol, peer=PEERS[name], limit=limit):
+            return bench.run(peer, cell, tol, cap=1.1 * limit + 4 * REPEAT_FOR)
+
+        found[name] = loosest(trial, PEERS[name], cell.accuracy, twin.get(name, [None])[0], limit)
+        if found[name][0]:
+            fastest = min(fastest, found[name][1])
+    return found
+
+
+def contending(found):
+    reached = sorted((seconds, name, tol) for name, (tol, seconds) in found.items() if tol)
+    return {
+        name: {"tol": tol, "cpu_ms": float(f"{1000 * seconds:.3g}")}
+        for seconds, name, tol in reached[:MOST_KEPT]
+        if seconds <= FAR_BEHIND * reached[0][0]
+    }
+
+
+def read_settings():
+    return json.loads(SETTINGS.read_text())
+
+
+def main(pattern=""):
+    known = {}
+    with Bench() as bench, threadpool_limits(1):
+        for cell in CELLS:
+            if re.search(pattern, cell.id):
+                known[cell] = search_cell(bench, cell, known)
+                settings = read_settings() | {cell.id: contending(known[cell])}
+                print(cell.id, settings[cell.id], flush=True)
+                lines = (f'"{c.id}": {json.dumps(settings[c.id])}' for c in CELLS if c.id in settings)
+                write_text(SETTINGS, "{\n" + ",\n".join(lines) + "\n}\n")
+
+
+if __name__ == "__main__":
+    main(*sys.argv[1:])
