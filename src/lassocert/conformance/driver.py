@@ -93,10 +93,7 @@ class Driver:
 
     def _start(self) -> Solver:
         env = {**os.environ, "LASSOCERT_SERVE_R": str(_HERE / "serve.R")}
-        try:
-            self._process = process = Process(self._command, env, self._limits.megabytes, self._echo)
-        except OSError as error:
-            raise ValueError(f"cannot run {self._command[0]}: {error.strerror}") from error
+        self._process = process = Process(self._command, env, self._limits.megabytes, self._echo)
         try:
             return self._read_greeting(process)
         except BaseException:
@@ -135,7 +132,7 @@ def split_command(text: str) -> list[str]:
 def from_command(
     command: str | Sequence[str], *, timeout: float = Limits.seconds, megabytes: float = Limits.megabytes
 ) -> Solver:
-    """A program that speaks the protocol, as a solver. It runs until the solver is dropped or Python exits."""
+    """A program that speaks the protocol, as a solver. It ends when the solver is dropped."""
     words = split_command(command) if isinstance(command, str) else [os.fspath(word) for word in command]
     driver = Driver(words, Limits(timeout, megabytes))
 

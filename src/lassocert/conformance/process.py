@@ -15,6 +15,7 @@ from typing import IO, Any
 
 import psutil
 
+from lassocert.conformance import supervisor
 from lassocert.conformance.exchange import Status
 from lassocert.conformance.protocol import printable
 
@@ -22,8 +23,6 @@ MOST_OUTPUT = 64 * 2**20
 
 _TICK, _GRACE = 0.05, 1.0
 _CHUNK, _KEPT = 2**16, 2**12
-# Its input closes when we end, however we end. That covers SIGKILL, which no handler of ours would.
-_WATCHDOG = "import os, sys; sys.stdin.read(); os.killpg(int(sys.argv[1]), 9)"
 
 
 @dataclass(frozen=True)
@@ -52,13 +51,12 @@ class Process:
     """Threads move the bytes, so no read or write can block past a limit."""
 
     def __init__(self, command: Sequence[str], env: Mapping[str, str], megabytes: float, echo: bool) -> None:
+        supervised = [sys.executable, "-P", supervisor.__file__, str(os.getpid()), *command]
         pipe = subprocess.PIPE
-        self._child = psutil.Popen(
-            list(command), bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True
+        self._child = subprocess.Popen(
+            supervised, bufsize=0, stdin=pipe, stdout=pipe, stderr=pipe, env=env, start_new_session=True
         )
-        self._watchdog = _start_watchdog(self._child.pid)
         self._megabytes, self._echo = megabytes, echo
-        self._descendants: set[psutil.Process] = set()
         self._checked = time.monotonic()
         self._stopped = False
         self._lines: list[bytes] = []
@@ -84,30 +82,25 @@ class Process:
                     yield line
             if not self._open_streams:
                 raise self._lost("crashed", self._ending())
-            printed += self._receive(mark)
             if printed > MOST_OUTPUT:
                 raise self._lost("crashed", f"it printed over {MOST_OUTPUT // 2**20} MiB, and was stopped")
-            if time.monotonic() - self._checked > _TICK:
-                self._check_health()
-            if time.monotonic() > deadline and not self._lines:
+            if time.monotonic() > deadline:
                 raise self._lost("timeout", f"it gave no reply in {seconds:g} s")
+            printed += self._receive(mark)
+            if time.monotonic() - self._checked > _TICK:
+                self._check_memory()
 
     def stop(self, *, gently: bool = False) -> None:
         """Gently: close its input first, so that it may clean up."""
-        if self._stopped:
-            return
+        self._stopped = True
+        self._outgoing.put(b"")
         try:
-            self._note_descendants()
-            self._outgoing.put(b"")
             if gently:
                 self._wait(_GRACE)
         finally:
-            self._stopped = True
-            self._kill()
-            if self._watchdog:
-                self._watchdog.kill()
-                self._watchdog.communicate()
-            self._child.wait()
+            while self._child.poll() is None:
+                supervisor.kill_descendants(self._child.pid)
+                self._wait(_TICK)
 
     def _receive(self, mark: bytes) -> int:
         try:
@@ -129,37 +122,17 @@ class Process:
             self._unfinished += rest
         return len(chunk)
 
-    def _check_health(self) -> None:
-        self._note_descendants()
+    def _check_memory(self) -> None:
         resident = 0
-        for process in (self._child, *self._descendants):
+        for process in supervisor.descendants(self._child.pid):
             with contextlib.suppress(psutil.Error):
                 resident += process.memory_info().rss
         if resident > self._megabytes * 2**20:
             raise self._lost("crashed", f"it used over {self._megabytes:g} MiB of memory, and was stopped")
-        if self._child.poll() is not None:
-            self._kill()  # Its children may be holding the pipes open.
-            if self._incoming.empty() and time.monotonic() - self._checked > _GRACE:
-                self._open_streams.clear()
-        else:
-            self._checked = time.monotonic()
-
-    def _note_descendants(self) -> None:
-        """Remembered, because one that left the process group cannot be found once its parent is gone."""
-        self._descendants = {process for process in self._descendants if process.is_running()}
-        with contextlib.suppress(psutil.Error):
-            self._descendants.update(self._child.children(recursive=True))
-
-    def _kill(self) -> None:
-        if os.name == "posix":
-            with contextlib.suppress(OSError):
-                os.killpg(self._child.pid, signal.SIGKILL)
-        for process in (self._child, *self._descendants):
-            with contextlib.suppress(psutil.Error):
-                process.kill()
+        self._checked = time.monotonic()
 
     def _wait(self, seconds: float) -> int | None:
-        with contextlib.suppress(psutil.TimeoutExpired):
+        with contextlib.suppress(subprocess.TimeoutExpired):
             return self._child.wait(seconds)
         return None
 
@@ -167,9 +140,9 @@ class Process:
         status = self._wait(_GRACE)
         if status is None:
             return "it closed its output"
-        if status < 0:
-            return f"it was ended by signal {-status} ({signal.strsignal(-status)})"
-        return f"it exited with status {int(status)}"
+        if (number := status - supervisor.SIGNALLED) in signal.valid_signals():
+            return f"it was ended by signal {number} ({signal.strsignal(number)})"
+        return f"it exited with status {status}"
 
     def _lost(self, status: Status, message: str) -> Lost:
         self.stop()
@@ -196,15 +169,3 @@ class Process:
                 rest = memoryview(data)
                 while rest:
                     rest = rest[stream.write(rest) :]
-
-
-def _start_watchdog(group: int) -> subprocess.Popen[bytes] | None:
-    if os.name != "posix":
-        return None
-    return subprocess.Popen(
-        [sys.executable, "-I", "-S", "-c", _WATCHDOG, str(group)],
-        stdin=subprocess.PIPE,
-        stdout=subprocess.DEVNULL,
-        stderr=subprocess.DEVNULL,
-        start_new_session=True,
-    )
