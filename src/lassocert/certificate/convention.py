@@ -51,7 +51,7 @@ def _widened(certificate: Certificate, restated: Restated) -> Certificate:
 
 
 def _steepest_inexact_term(restated: Restated, coef: np.ndarray) -> Fraction:
-    """A bound on any one slope of the penalty, from s_j <= 2 max |x_ij| and from ridge rows of weight under 1."""
+    """A bound on any slope of the penalty: s_j <= 2 max |x_ij|, and a ridge row weighs under 1."""
     problem = restated.problem
     scale = 2 * Fraction(_largest(problem.X)) if problem.standardize else 1
     factor = 1 if problem.penalty_factor is None else Fraction(_largest(problem.penalty_factor))

@@ -16,7 +16,7 @@ from lassocert.problem import Problem
 from lassocert.problem.conventions import BEYOND_LAM, Convention, every_convention
 from lassocert.problem.reading import Reading
 
-# In units of s_y. On the probes, the solution under one convention misses every other by more than twice this.
+# In units of s_y. On some probe, the solution under one convention misses any other by over twice this.
 MOST_VIOLATION = 2e-3
 _MOST_TO_PROVE = 3
 
@@ -60,7 +60,8 @@ def diagnose(solver: Any, ask: Ask | None = None) -> Diagnosis:
     """
     solver = as_solver(solver)
     ask = ask or partial(call, solver)
-    screens, excuse = [], ""
+    screens: list[Screen] = []
+    excuse = ""
     for request in probes(solver):
         answer = ask(request)
         if answer.status in ("unsupported", "refused") or answer.converged is False:

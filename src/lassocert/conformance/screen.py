@@ -69,7 +69,7 @@ def _steps(coef: Any, slopes: Any, curvatures: Any, l1: Any, l2: Any, positive: 
     return np.where(stiffness > 0, (stiffness * coef - shrunk) / np.sqrt(stiffness), 0.0)
 
 
-def _variances(X: Any, weights: np.ndarray, means: np.ndarray) -> np.ndarray:
+def _variances(X: Any, weights: np.ndarray, means: np.ndarray) -> Any:
     if not isinstance(X, np.ndarray):
         return np.maximum(X.multiply(X).T @ weights - means**2, 0)
     rows = max(1, 2**20 // X.shape[1])

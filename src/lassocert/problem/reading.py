@@ -46,7 +46,7 @@ class Reading:
         return self.problem.standardize or "standardize" in convention
 
     def multipliers(self, convention: Convention) -> tuple[Fraction, Fraction, Fraction]:
-        """l1 / (lam a), l2 / (lam (1 - a)), and a bound on the relative error that square roots put in them."""
+        """l1 / (lam a), l2 / (lam (1 - a)), and a bound on their relative error from square roots."""
         convention = self.effective(convention)
         shared = Fraction(1, 2) if "rss/n" in convention or "rss" in convention else Fraction(1)
         if "rss/2" in convention or "rss" in convention:

@@ -22,7 +22,7 @@ Number = Callable[[Fraction], Any]
 
 @dataclass(frozen=True, eq=False)
 class Restated:
-    """At every point, each term of the convention's objective is `scale (1 +- error)` times that of `problem`."""
+    """Everywhere, each term of the convention's objective is `scale (1 +- error)` times `problem`'s."""
 
     problem: Problem
     error: Fraction = Fraction(0)

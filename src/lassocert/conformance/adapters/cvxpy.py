@@ -43,4 +43,5 @@ def fit(
     problem.solve(solver=cp.CLARABEL, tol_gap_abs=tol, tol_gap_rel=tol, tol_feas=tol)
     if coef.value is None:
         return Answer(status="refused", message=f"the status is {problem.status}")
-    return Answer(coef.value, intercept.value, converged=problem.status == cp.OPTIMAL)
+    found: Any = intercept.value
+    return Answer(coef.value, found, converged=problem.status == cp.OPTIMAL)

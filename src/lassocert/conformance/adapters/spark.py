@@ -10,6 +10,7 @@ from typing import Any
 from pyspark.ml.functions import array_to_vector
 from pyspark.ml.regression import LinearRegression
 from pyspark.sql import SparkSession
+from pyspark.sql.functions import col
 
 from lassocert.conformance.adapters import versions
 from lassocert.conformance.exchange import Answer
@@ -20,7 +21,7 @@ DEFAULT_TOL, DEFAULT_MAX_ITER, TIGHT_MAX_ITER = 1e-6, 100, 1000
 # Rows sent as JSON lose no bits, and Spark needs no Python worker to read them.
 _READ_ROWS = "SELECT inline(from_json(:rows, 'array<struct<x:array<double>,label:double,weight:double>>'))"
 _LOOPBACK = "127.0.0.1"
-_SETTINGS = {
+_SETTINGS: dict[str, Any] = {
     "spark.driver.bindAddress": _LOOPBACK,
     "spark.driver.host": _LOOPBACK,
     "spark.ui.enabled": "false",
@@ -68,7 +69,7 @@ def _by(route: str, name: str) -> Solver:
         if not len(X) == len(y) == len(weights):
             raise NotImplementedError("a data frame cannot hold columns of different lengths")
         rows = [{"x": x, "label": y[i], "weight": weights[i]} for i, x in enumerate(X.tolist())]
-        frame = spark.sql(_READ_ROWS, {"rows": json.dumps(rows)}).withColumn("features", array_to_vector("x"))
+        frame = spark.sql(_READ_ROWS, {"rows": json.dumps(rows)}).withColumn("features", array_to_vector(col("x")))
         most = TIGHT_MAX_ITER if tol < DEFAULT_TOL else DEFAULT_MAX_ITER
         model = LinearRegression(
             regParam=lam,
