@@ -44,9 +44,7 @@ def main():
                 line += f"{ratio:7.1f}x  {name} {peers[name]['cpu_ms']:g} ms"
             print(line, flush=True)
     for (group, accuracy), values in ratios.items():
-        print(
-            f"{group} at {accuracy:.0e}: geometric mean {geometric_mean(values):.1f}x, least {min(values):.1f}x"
-        )
+        print(f"{group} at {accuracy:.0e}: geomean {geometric_mean(values):.1f}x, least {min(values):.1f}x")
 
 
 if __name__ == "__main__":

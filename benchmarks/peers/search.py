@@ -21,6 +21,8 @@ from lassocert.support.atomic import write_text
 
 SETTINGS = Path(__file__).with_name("settings.json")
 FAR_BEHIND = 2.5  # More than a second thread can win back.
+FAR_BEHIND_IF_SLOW = 1.5  # Slow cells are spent in serial coordinate descent, and in most of the run's time.
+SLOW = 0.5
 MOST_KEPT = 3
 LONGEST_TRIAL = 5.0
 TIGHTEST = 56
@@ -35,13 +37,17 @@ def step_of(tol):
     return round(-2 * math.log10(tol))
 
 
+def far_behind(fastest):
+    return fastest * (FAR_BEHIND if fastest < SLOW else FAR_BEHIND_IF_SLOW)
+
+
 def loosest(trial, contender, accuracy, first=None, limit=math.inf):
     """The loosest tolerance that reaches `accuracy` and its seconds, or None and seconds that were too few.
 
     `trial(tol)` gives seconds and the gap, or Nones if it was stopped. A miss slower than `limit` ends it.
     """
     power = contender.gap_power
-    step = step_of(first or accuracy ** (power or 1))
+    step = min(step_of(first or accuracy ** (power or 1)), TIGHTEST)
     missed, enough = 0, TIGHTEST + 1  # The answer is a step above `missed`, and at most `enough`.
     best, stopped = (None, math.inf), False
     while missed + 1 < enough:
@@ -74,16 +80,20 @@ def search_cell(bench, cell, known):
     for name in sorted(PEERS, key=lambda name: (not guide.get(name, [0])[0], guide.get(name, (0, 0))[1])):
         if not PEERS[name].takes(cell):
             continue
-        limit = min(FAR_BEHIND * fastest, LONGEST_TRIAL)
+        limit = min(far_behind(fastest), LONGEST_TRIAL)
         at_least = max(other.get(name, (None, 0))[1] for other in (twin, easier))
-        if at_least >= min(2 * fastest, LONGEST_TRIAL):
+        if at_least >= min(0.8 * far_behind(fastest), LONGEST_TRIAL):
             found[name] = None, at_least
             continue
+
+        first = twin.get(name, [None])[0]
+        if first is None and (tol := easier.get(name, [None])[0]):
+            first = tol * (cell.accuracy / max(ACCURACIES)) ** (PEERS[name].gap_power or 1)
 
         def trial(tol, peer=PEERS[name], limit=limit):
             return bench.run(peer, cell, tol, cap=1.1 * limit + 4 * REPEAT_FOR)
 
-        found[name] = loosest(trial, PEERS[name], cell.accuracy, twin.get(name, [None])[0], limit)
+        found[name] = loosest(trial, PEERS[name], cell.accuracy, first, limit)
         if found[name][0]:
             fastest = min(fastest, found[name][1])
     return found
@@ -94,7 +104,7 @@ def contending(found):
     return {
         name: {"tol": tol, "cpu_ms": float(f"{1000 * seconds:.3g}")}
         for seconds, name, tol in reached[:MOST_KEPT]
-        if seconds <= FAR_BEHIND * reached[0][0]
+        if seconds <= far_behind(reached[0][0])
     }
 
 
