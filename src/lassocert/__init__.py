@@ -5,24 +5,44 @@ from typing import TYPE_CHECKING, Any
 
 # Names load on first use, so that the command line and the pytest plugin start without NumPy or numba.
 _HOME_OF = {
+    "Answer": "conformance.exchange",
     "Certificate": "certificate.verdict",
     "Enclosure": "certificate.enclosure",
     "Problem": "problem",
+    "Promise": "conformance.solver",
+    "Report": "conformance.record",
+    "Solver": "conformance.solver",
     "certify": "join",
+    "check": "conformance.runner",
+    "coefficient_errors": "accuracy",
     "cross_validate": "paths",
+    "declare": "conformance.solver",
     "exact_path": "reference.path",
     "plot_convergence": "reports.path_plots",
     "plot_cross_validation": "reports.path_plots",
     "plot_path": "reports.path_plots",
+    "save_certificate": "archive",
+    "solution_set": "accuracy",
     "solve": "join",
     "solve_path": "paths",
     "solve_reference": "join",
+    "verify": "archive",
 }
 __all__ = sorted(_HOME_OF)
 
 if TYPE_CHECKING:
+    from lassocert.accuracy import coefficient_errors as coefficient_errors
+    from lassocert.accuracy import solution_set as solution_set
+    from lassocert.archive import save_certificate as save_certificate
+    from lassocert.archive import verify as verify
     from lassocert.certificate.enclosure import Enclosure as Enclosure
     from lassocert.certificate.verdict import Certificate as Certificate
+    from lassocert.conformance.exchange import Answer as Answer
+    from lassocert.conformance.record import Report as Report
+    from lassocert.conformance.runner import check as check
+    from lassocert.conformance.solver import Promise as Promise
+    from lassocert.conformance.solver import Solver as Solver
+    from lassocert.conformance.solver import declare as declare
     from lassocert.join import certify as certify
     from lassocert.join import solve as solve
     from lassocert.join import solve_reference as solve_reference

@@ -65,7 +65,7 @@ def from_estimator(estimator: Any, **described: Any) -> Solver:
 
 
 def _is_coordinate_descent(estimator: Any) -> bool:
-    """scikit-learn's ElasticNet and its heirs stop at a gap of tol ||y||^2 / n, and report it in `dual_gap_`."""
+    """scikit-learn's ElasticNet and its heirs stop at a gap of tol ||y||^2 / n, reported in `dual_gap_`."""
     module = sys.modules.get("sklearn.linear_model")
     return module is not None and isinstance(estimator, module.ElasticNet)
 

@@ -107,7 +107,7 @@ Ask = Callable[[Request], Answer]
 
 
 def encoded(value: Any) -> Any:
-    """`value` as valid JSON data. A finite float prints its shortest exact form; "nan", "inf", "-inf" are text."""
+    """`value` as valid JSON data. Finite floats print exactly; "nan", "inf" and "-inf" are text."""
     if isinstance(value, (np.ndarray, np.generic)):
         value = value.tolist()
     if isinstance(value, float):

@@ -29,6 +29,8 @@ class Report:
     """Of lassocert and what it ran on. The solver's own are in `solver.versions`."""
     notes: tuple[str, ...] = ()
     """Sentences about the run as a whole."""
+    explained: bool = False
+    """Whether the first note accounts for the failures, by naming another convention."""
 
     @property
     def passed(self) -> bool:
@@ -83,6 +85,7 @@ class Report:
                 settings=dict(data["settings"]),
                 versions=dict(data["versions"]),
                 notes=tuple(map(str, data["notes"])),
+                explained=bool(data.get("explained")),
             )
         except (KeyError, TypeError, ValueError, AttributeError) as error:
             raise ValueError(f"{path} is a damaged record: {type(error).__name__}: {error}") from error
