@@ -23,6 +23,9 @@ _HOME_OF = {
     "plot_path": "reports.path_plots",
     "save_certificate": "archive",
     "solution_set": "accuracy",
+    "plot_kkt": "reports.study_plots",
+    "plot_study": "reports.study_plots",
+    "study": "conformance.studies.run",
     "solve": "join",
     "solve_path": "paths",
     "solve_reference": "join",
@@ -43,6 +46,7 @@ if TYPE_CHECKING:
     from lassocert.conformance.solver import Promise as Promise
     from lassocert.conformance.solver import Solver as Solver
     from lassocert.conformance.solver import declare as declare
+    from lassocert.conformance.studies.run import study as study
     from lassocert.join import certify as certify
     from lassocert.join import solve as solve
     from lassocert.join import solve_reference as solve_reference
@@ -53,6 +57,8 @@ if TYPE_CHECKING:
     from lassocert.reports.path_plots import plot_convergence as plot_convergence
     from lassocert.reports.path_plots import plot_cross_validation as plot_cross_validation
     from lassocert.reports.path_plots import plot_path as plot_path
+    from lassocert.reports.study_plots import plot_kkt as plot_kkt
+    from lassocert.reports.study_plots import plot_study as plot_study
 
 
 def __getattr__(name: str) -> Any:

@@ -3,9 +3,10 @@
 import os
 import shutil
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import Any
 
 
 @contextmanager
@@ -30,3 +31,17 @@ def replacing(path: str | os.PathLike[str]) -> Iterator[Path]:
 def write_text(path: str | os.PathLike[str], text: str) -> None:
     with replacing(path) as scratch:
         scratch.write_text(text, encoding="utf-8", newline="\n")
+
+
+def require_replaceable(path: str | os.PathLike[str], check: Callable[[Any], object]) -> None:
+    """Raise now if `path` cannot be written. `check` raises ValueError for a file that must not be lost."""
+    target = Path(path)
+    if target.is_dir():
+        raise IsADirectoryError(f"cannot write {os.fspath(path)!r}: it is a folder")
+    if not target.absolute().parent.is_dir():
+        raise FileNotFoundError(f"cannot write {path}: there is no folder {target.parent}")
+    if target.is_file() and target.stat().st_size:
+        try:
+            check(path)
+        except ValueError as error:
+            raise ValueError(f"{error}. It was not overwritten: remove it, or name another file") from error

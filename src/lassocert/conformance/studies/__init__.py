@@ -1,0 +1,1 @@
+"""Precision studies: the digits that solvers keep as a problem gets harder."""
