@@ -1,0 +1,179 @@
+"""X as blocks of rows. Everything that a proof or a solver needs from X is a sum over those blocks."""
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from typing import Any, Protocol
+
+import numpy as np
+
+from lassocert.certificate import dense_kernels, sparse_kernels
+from lassocert.certificate.dense_kernels import RUN
+from lassocert.problem.inputs import is_sparse
+from lassocert.support.simd import LANES
+from lassocert.support.threads import run_each, thread_count
+
+_BLOCK_ENTRIES = 2**18
+_MOST_BLOCK_ROWS = 4 * RUN
+_ENTRIES_PER_THREAD = 2**19
+
+
+class Block(Protocol):
+    """Consecutive rows of X, read as d_ij = x_ij * scale_j - shift_j."""
+
+    rows: slice
+
+    def subtract_fit(
+        self, scale: np.ndarray, shift: np.ndarray, coef: np.ndarray, residual: np.ndarray
+    ) -> None: ...
+
+    def add_sums(
+        self, scale: np.ndarray, shift: np.ndarray, w: np.ndarray, q: np.ndarray, sums: np.ndarray
+    ) -> None:
+        """Fill `sums`, which comes zeroed, as `dense_kernels` describes."""
+
+
+class DenseBlock:
+    def __init__(self, X: np.ndarray, rows: slice) -> None:
+        self.rows = rows
+        self.by_columns = X.flags.f_contiguous
+        flat = X.ravel(order="K").view()
+        flat.flags.writeable = False  # One compiled version then serves writable and read-only X.
+        self.where = (
+            (flat, rows.start, len(X)) if self.by_columns else (flat, rows.start * X.shape[1], X.shape[1])
+        )
+
+    def subtract_fit(
+        self, scale: np.ndarray, shift: np.ndarray, coef: np.ndarray, residual: np.ndarray
+    ) -> None:
+        support = (coef != 0).nonzero()[0]
+        if self.by_columns:
+            dense_kernels.subtract_fit_by_columns(*self.where, scale, shift, coef, support, residual)
+        else:
+            groups = np.bincount(support // LANES).nonzero()[0] * LANES
+            dense_kernels.subtract_fit_by_rows(*self.where, scale, shift, coef, groups, residual)
+
+    def add_sums(
+        self, scale: np.ndarray, shift: np.ndarray, w: np.ndarray, q: np.ndarray, sums: np.ndarray
+    ) -> None:
+        add = dense_kernels.add_sums_by_columns if self.by_columns else dense_kernels.add_sums_by_rows
+        add(*self.where, scale, shift, w, q, sums)
+
+    def gather(self, columns: np.ndarray, affine: np.ndarray, root_w: np.ndarray) -> np.ndarray:
+        """The chosen columns, transformed as `dense_kernels.gather_by_columns` describes, rows by columns."""
+        if self.by_columns:
+            out = np.empty((len(columns), len(root_w)))
+            dense_kernels.gather_by_columns(*self.where, columns, affine, root_w, out)
+            return out.T
+        out = np.empty((len(root_w), len(columns)))
+        dense_kernels.gather_by_rows(*self.where, columns, affine, root_w, out)
+        return out
+
+
+class SparseBlock:
+    """A CSC matrix is always one block."""
+
+    def __init__(self, X: Any, rows: slice) -> None:
+        self.rows = rows
+        self.by_columns = X.format == "csc"
+        starts = X.indptr if self.by_columns else X.indptr[rows.start : rows.stop + 1]
+        self.where = (X.data, unsigned(X.indices), unsigned(starts))
+
+    def subtract_fit(
+        self, scale: np.ndarray, shift: np.ndarray, coef: np.ndarray, residual: np.ndarray
+    ) -> None:
+        subtract = (
+            sparse_kernels.subtract_fit_by_columns if self.by_columns else sparse_kernels.subtract_fit_by_rows
+        )
+        subtract(*self.where, scale, shift, coef, residual)
+
+    def add_sums(
+        self, scale: np.ndarray, shift: np.ndarray, w: np.ndarray, q: np.ndarray, sums: np.ndarray
+    ) -> None:
+        if self.by_columns:
+            sparse_kernels.add_sums_by_columns(*self.where, scale, shift, w, q, sums)
+            return
+        table = np.zeros((len(scale), 6))
+        table[:, 0], table[:, 1] = scale, shift
+        sparse_kernels.add_sums_by_rows(*self.where, w, q, table)
+        sums[:] = table.T[2 : 2 + len(sums)]
+
+
+class Design:
+    """An X that is in memory, or mapped into it."""
+
+    def __init__(self, X: Any) -> None:
+        self.X = X
+        self.is_sparse = is_sparse(X)
+        n, p = X.shape
+        self._threads = (
+            min(thread_count(), X.size // _ENTRIES_PER_THREAD) if X.size >= 2 * _ENTRIES_PER_THREAD else 1
+        )
+        if self.is_sparse and X.format == "csc":
+            self.blocks: list[Any] = [SparseBlock(X, slice(0, n))]
+            self.depth = min(n, RUN) + n // RUN + 1
+            """The most additions that any term passes through in `sum_over_blocks`."""
+            return
+        if self.is_sparse:  # Each block costs a vector of p sums, which must stay small beside its entries.
+            height = max(_MOST_BLOCK_ROWS, 16 * p * n // (X.size + 1))
+        else:
+            height = min(max(_BLOCK_ENTRIES // p, RUN), _MOST_BLOCK_ROWS)
+        rounds = -(-n // (height * self._threads))
+        height = -(-n // (rounds * self._threads))
+        block = SparseBlock if self.is_sparse else DenseBlock
+        self.blocks = [block(X, slice(top, min(top + height, n))) for top in range(0, n, height)]
+        self.depth = height + len(self.blocks)
+
+    def sum_over_blocks(self, task: Callable[..., np.ndarray], *row_vectors: np.ndarray) -> np.ndarray:
+        """The sum of task(block, *that block's part of each vector), using several cores where that pays."""
+        if len(self.blocks) == 1:
+            return task(self.blocks[0], *row_vectors)
+        size = -(-len(self.blocks) // self._threads)
+        shares = [self.blocks[first : first + size] for first in range(0, len(self.blocks), size)]
+        return _added(run_each(lambda blocks: _sum_in_turn(blocks, task, row_vectors), shares))
+
+    def sum_over_dense_blocks(self, task: Callable[..., np.ndarray], *row_vectors: np.ndarray) -> np.ndarray:
+        """The same for a task that calls BLAS, which brings its own threads."""
+        return _sum_in_turn(self.blocks, task, row_vectors)
+
+    def shifts(self, pivot: int, weights: np.ndarray) -> np.ndarray:
+        """Row `pivot`, but zero for a sparse column that is missing from a row with weight."""
+        if not self.is_sparse:
+            return self.X[pivot].astype(np.float64)
+        X, has_weight = self.X, weights > 0
+        lengths, needed = np.diff(X.indptr), np.count_nonzero(has_weight)
+        if X.format == "csc":
+            full = np.flatnonzero(lengths >= needed)
+        else:
+            sparsest = np.flatnonzero(has_weight)[lengths[has_weight].argmin()]
+            full = np.intersect1d(*(X.indices[X.indptr[i] : X.indptr[i + 1]] for i in (pivot, sparsest)))
+        shifts = np.zeros(X.shape[1])
+        if len(full):
+            chosen = X[:, full].tocoo()
+            counts = np.bincount(chosen.col[has_weight[chosen.row]], minlength=len(full))
+            kept = (chosen.row == pivot) & (counts[chosen.col] == needed)
+            shifts[full[chosen.col[kept]]] = chosen.data[kept]
+        return shifts
+
+    @cached_property
+    def by_columns(self) -> Any:
+        """A sparse X as CSC."""
+        return self.X.tocsc()
+
+
+def unsigned(indices: np.ndarray) -> np.ndarray:
+    return np.ascontiguousarray(indices).view(np.uint32 if indices.itemsize == 4 else np.uint64)
+
+
+def _sum_in_turn(
+    blocks: Sequence[Block], task: Callable[..., np.ndarray], vectors: Sequence[np.ndarray]
+) -> np.ndarray:
+    return _added(task(block, *(vector[block.rows] for vector in vectors)) for block in blocks)
+
+
+def _added(parts: Any) -> np.ndarray:
+    remaining = iter(parts)
+    result = next(remaining)
+    with np.errstate(all="ignore"):  # Callers test the result for overflow.
+        for part in remaining:
+            result += part
+    return result

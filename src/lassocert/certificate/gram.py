@@ -1,0 +1,93 @@
+"""Gram blocks of the centred columns Z_j = (D_j - mean) unit_j, and what they prove."""
+
+import math
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from lassocert.certificate.column_kernels import UNIT
+from lassocert.certificate.design import DenseBlock
+from lassocert.certificate.frame import Frame, Sweep
+from lassocert.certificate.rounding import SLACK, at_least_zero, down, gamma, up
+
+_TRIAL_CURVATURES = (2.0**-7, 2.0**-17)
+
+
+def gram(frame: Frame, columns: np.ndarray, known: int = 0) -> np.ndarray:
+    """Z[:, columns].T @ Z[:, columns[known:]]."""
+    if frame.design.is_sparse:
+        stored, means = sparse_columns(frame, columns)
+        return (stored.T @ stored[:, known:]).toarray(order="C") - np.outer(means, means[known:])
+    task = partial(_block_gram, columns, affine(frame, columns), known)
+    return frame.design.sum_over_dense_blocks(task, frame.root_weights)
+
+
+def affine(frame: Frame, columns: np.ndarray) -> np.ndarray:
+    return frame.columns[: UNIT + 1].take(columns, axis=1)
+
+
+def sparse_columns(frame: Frame, columns: np.ndarray) -> tuple[Any, np.ndarray]:
+    """The columns D_j unit_j, weighted but not centred, as CSC; and their means."""
+    stored = frame.design.by_columns[:, columns]
+    scale, shift, mean, unit = affine(frame, columns)
+    lengths = np.diff(stored.indptr)
+    values = (stored.data * scale.repeat(lengths) - shift.repeat(lengths)) * unit.repeat(lengths)
+    stored.data = values * frame.root_weights[stored.indices]
+    return stored, mean * unit
+
+
+def entry_error(frame: Frame) -> float:
+    """An entry of `gram` is within this times |D_i| unit_i |D_j| unit_j of the truth."""
+    return 4 * gamma(2 * frame.problem.n + 24) if frame.design.is_sparse else 1.125 * frame.rounding
+
+
+def least_singular_value(frame: Frame, columns: np.ndarray) -> float:
+    """A lower bound for Z[:, columns], or zero.
+
+    If G - cI = LL' + F, then no eigenvalue of G is below c - |F|, whatever L is.
+    """
+    matrix, size = gram(frame, columns), len(columns)
+    lengths = frame.norm[columns] * frame.unit[columns]
+    rounding = (entry_error(frame) + gamma(2 * size + 8)) * float(lengths @ lengths) * SLACK
+    for curvature in (*(trial for trial in _TRIAL_CURVATURES if trial > 4 * rounding), 4 * rounding):
+        shifted = matrix - curvature * np.eye(size)
+        try:
+            factor = np.linalg.cholesky(shifted)
+        except np.linalg.LinAlgError:
+            continue
+        shifted -= factor @ factor.T
+        product_error = gamma(size) * float(np.vdot(factor, factor))
+        error = (rounding + float(np.linalg.norm(shifted)) + product_error) * SLACK
+        if curvature > 2 * error:
+            return math.sqrt(curvature - error) / SLACK
+    return 0.0
+
+
+def sweep_from_gram(
+    frame: Frame, origin: Sweep, columns: np.ndarray, matrix: np.ndarray, coef: np.ndarray
+) -> Sweep:
+    """A sweep that reads no data, given the one at zero and the Gram matrix of all columns that vary.
+
+    Its errors grow with the fit, not with the residual, so a pass over X proves more.
+    """
+    fit, unit, sums = frame.fit_size(coef), frame.unit[columns], gamma(len(columns) + 8)
+    slopes = origin.slopes.copy()
+    slopes[columns] -= matrix @ (coef[columns] / unit) / unit
+    start_error = origin.slope_error + origin.drift
+    slope_error = (start_error + entry_error(frame) * fit + 2 * sums * (fit + frame.y_norm)) * SLACK
+    explained = float(coef @ (origin.slopes + slopes))
+    error = fit * (start_error + slope_error + 4 * sums * (fit + frame.y_norm)) * SLACK + 2.0**-1000
+    shortest, longest = frame.y_spread
+    least = at_least_zero(down(down(down(shortest * shortest) - explained) - error))
+    most = up(up(up(longest * longest) - explained) + error)
+    length = at_least_zero(down(math.sqrt(least))), up(math.sqrt(most))
+    level_error = 2 * (frame.rounding + sums) * (fit + frame.y_norm)
+    return Sweep(coef, slopes, slope_error, length, 0.0, frame.y_mean - float(frame.mean @ coef), level_error)
+
+
+def _block_gram(
+    columns: np.ndarray, affine: np.ndarray, known: int, block: DenseBlock, root_w: np.ndarray
+) -> np.ndarray:
+    gathered = block.gather(columns, affine, root_w)
+    return gathered.T @ gathered[:, known:]

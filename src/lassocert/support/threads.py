@@ -1,0 +1,37 @@
+"""Sharing a pass over the data between cores."""
+
+import os
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cache
+from typing import Any, TypeVar
+
+Share = TypeVar("Share")
+Result = TypeVar("Result")
+
+
+def thread_count() -> int:
+    """As many as BLAS may use, so that threadpoolctl, joblib and OMP_NUM_THREADS govern us too."""
+    return min((library.num_threads for library in _blas().lib_controllers), default=1)
+
+
+def run_each(task: Callable[[Share], Result], shares: Sequence[Share]) -> list[Result]:
+    """`task` on every share at once; the calling thread takes the first."""
+    others = [_pool().submit(task, share) for share in shares[1:]]
+    return [task(shares[0]), *(other.result() for other in others)]
+
+
+@cache
+def _blas() -> Any:
+    from threadpoolctl import ThreadpoolController
+
+    return ThreadpoolController().select(user_api="blas")
+
+
+@cache
+def _pool() -> ThreadPoolExecutor:
+    return ThreadPoolExecutor(thread_name_prefix="lassocert")
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_pool.cache_clear)  # A child inherits the pool without its threads.
