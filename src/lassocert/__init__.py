@@ -18,6 +18,8 @@ _HOME_OF = {
     "cross_validate": "paths",
     "declare": "conformance.solver",
     "exact_path": "reference.path",
+    "from_command": "conformance.driver",
+    "fuzz": "conformance.fuzzing",
     "plot_convergence": "reports.path_plots",
     "plot_cross_validation": "reports.path_plots",
     "plot_path": "reports.path_plots",
@@ -40,7 +42,9 @@ if TYPE_CHECKING:
     from lassocert.archive import verify as verify
     from lassocert.certificate.enclosure import Enclosure as Enclosure
     from lassocert.certificate.verdict import Certificate as Certificate
+    from lassocert.conformance.driver import from_command as from_command
     from lassocert.conformance.exchange import Answer as Answer
+    from lassocert.conformance.fuzzing import fuzz as fuzz
     from lassocert.conformance.record import Report as Report
     from lassocert.conformance.runner import check as check
     from lassocert.conformance.solver import Promise as Promise

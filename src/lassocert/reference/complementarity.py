@@ -11,8 +11,8 @@ from lassocert.reference.simplex import Tableau
 def minimise(matrix: np.ndarray, linear: np.ndarray) -> np.ndarray:
     """A z >= 0 with w = matrix @ z + linear >= 0 and w.z = 0, whose non-zeros have independent columns.
 
-    `matrix` is symmetric and positive semi-definite, and the minimum must exist. Each round raises one z_k until
-    w_k = 0. That lowers the quadratic, so no basis comes twice.
+    `matrix` is symmetric and positive semi-definite, and the minimum must exist. Each round raises one z_k
+    until w_k = 0. That lowers the quadratic, so no basis comes twice.
     """
     size = len(linear)  # Variable k is w_k, and variable size + k is z_k.
     rows = {k: {size + j: entry for j, entry in enumerate(matrix[k]) if entry} for k in range(size)}

@@ -1,7 +1,7 @@
 """The whole Lasso path, exactly. The argument is in reference/exact-path.md.
 
-The path is followed in mu = 1 / lam, with the coefficients and correlations divided by lam. The thresholds then
-stand still and every direction is rational, so the square roots of `standardize` are only added and compared.
+The path is followed in mu = 1 / lam, with coefficients and correlations divided by lam. The thresholds then
+stand still and every direction is rational, so the roots of `standardize` are only added and compared.
 """
 
 from bisect import bisect_right
@@ -18,7 +18,8 @@ from lassocert.certificate import surds
 from lassocert.certificate.exact import ExactLimitError, ExactView
 from lassocert.certificate.surds import Exact, Surd, rational
 from lassocert.problem import Problem
-from lassocert.reference import complementarity, linear
+from lassocert.reference import complementarity
+from lassocert.reference.linear import solve_exactly
 from lassocert.reference.point import Point, point_of, rounded
 
 DIGITS = 50
@@ -46,8 +47,8 @@ class _Segment(NamedTuple):
 class ExactPath:
     """A continuous, piecewise-linear solution for every lam from `lam_min` up.
 
-    Numbers are exact `gmpy2.mpq` rationals. Only `standardize` can make one irrational; that is then an mpmath
-    number, right to 50 digits.
+    Numbers are exact `gmpy2.mpq` rationals. Only `standardize` can make one irrational; that is then an
+    mpmath number, right to 50 digits.
     """
 
     _view: ExactView
@@ -156,10 +157,11 @@ def _follow(view: ExactView, lam_min: mpq) -> Iterator[_Segment]:
 def _direction(
     view: ExactView, gram: "_Gram", active: list[int], tied: list[tuple[int, int]]
 ) -> dict[int, mpq]:
-    """Least squares on the active and tied columns, each tied one kept to its sign. Tied zeros are left out."""
+    """Least squares on the active and tied columns, each tied one kept to its sign or left out."""
     columns, signs = [j for j, _ in tied], np.array([sign for _, sign in tied], dtype=object)
     cross = gram.block(active, columns) * signs
-    solved = linear.solve(gram.block(active, active), np.column_stack([view.targets(active), cross]))
+    solved = solve_exactly(gram.block(active, active), np.column_stack([view.targets(active), cross]))
+    assert solved is not None  # The active columns are independent.
     taken = cross.T @ solved + mpq(0)
     moves = complementarity.minimise(
         gram.block(columns, columns) * np.outer(signs, signs) - taken[:, 1:],

@@ -1,6 +1,5 @@
 """An exact point, as it is handed to users."""
 
-import math
 from collections.abc import Callable, Mapping
 from typing import Any, NamedTuple
 
@@ -11,6 +10,7 @@ from mpmath import mpf
 from lassocert.certificate import surds
 from lassocert.certificate.exact import ExactView
 from lassocert.certificate.surds import Exact
+from lassocert.reference.result import bits_for
 
 
 class Point(NamedTuple):
@@ -29,10 +29,6 @@ def point_of(
     return Point(coef, divide(scale * view.y_mean - surds.total(shifts), scale))
 
 
-def bits_for(digits: int) -> int:
-    return math.ceil(digits * math.log2(10)) + 8
-
-
 def rounded(top: Exact, bottom: Exact, digits: int) -> mpf:
-    bits = bits_for(digits)
+    bits = bits_for(digits) + 2
     return surds.enclose(top, bits).divided_by(surds.enclose(bottom, bits), bits).mid

@@ -4,26 +4,28 @@ Solutions share their fit and their ridge-penalised coefficients, so they differ
 the other columns whose correlation is at its threshold.
 """
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 from gmpy2 import mpq
 
-from lassocert.certificate.exact import ExactLimitError, ExactView
-from lassocert.reference import linear
+from lassocert.certificate.exact import ExactView
 from lassocert.reference.simplex import Row, Tableau
 
 MOST_COLUMNS = 2_000
 
 
-def is_unique(view: ExactView, support: Sequence[int], tied: Mapping[int, int]) -> bool:
-    """`support` lists the non-zeros of one solution. `tied` maps each of its zeros whose correlation is exactly
-    at the threshold to the direction in which it may move: 1, -1, or 0 for either.
+def is_unique(view: ExactView, signs: np.ndarray, ties: Mapping[int, int]) -> bool | None:
+    """`signs` are those of one solution. `ties` maps each of its zeros whose correlation is exactly at the
+    threshold to the direction in which it may move: 1, -1, or 0 for either. None means too many to decide.
     """
-    directions = movable(view, dict.fromkeys(support, 0) | dict(tied))
+    directions = movable(view, dict.fromkeys(np.flatnonzero(signs).tolist(), 0) | dict(ties))
     free = {j for j, direction in directions.items() if not direction}
     if len(free) > view.n - view.problem.fit_intercept:
         return False
+    if len(directions) > MOST_COLUMNS:
+        return None
     rows = dependences(view, dict(sorted(directions.items(), key=lambda item: item[0] not in free)))
     if not free <= rows.keys():
         return False
@@ -46,16 +48,23 @@ def dependences(view: ExactView, directions: Mapping[int, int]) -> dict[int, Row
     A column of direction -1 is negated first. The keys are the earliest columns that form a basis.
     """
     columns = list(directions)
-    if len(columns) > MOST_COLUMNS:
-        raise ExactLimitError(
-            f"{len(columns):,} columns are at their thresholds; solution sets are limited to {MOST_COLUMNS:,}"
-        )
+    if not columns:
+        return {}
     if len(columns) <= view.n:
-        matrix = view.gram(columns, columns) if columns else np.empty((0, 0), dtype=object)
+        matrix = view.gram(columns, columns)
     else:
         matrix = (np.array([view.column(j) for j in columns]).T - view.means(columns))[view.weights > 0]
     rows = {}
-    for equation in linear.echelon(matrix * np.array([directions[j] or 1 for j in columns], dtype=object)):
-        first, *rest = np.flatnonzero(equation)
-        rows[columns[first]] = {columns[k]: -equation[k] for k in rest}
+    for equation in _echelon(matrix * np.array([directions[j] or 1 for j in columns], dtype=object)):
+        first, *rest = (k for k, entry in enumerate(equation) if entry)
+        rows[columns[first]] = {columns[k]: -mpq(int(equation[k].p), int(equation[k].q)) for k in rest}
     return rows
+
+
+def _echelon(matrix: np.ndarray) -> list[list[Any]]:
+    """The non-zero rows of the reduced row echelon form."""
+    from flint import fmpq, fmpq_mat
+
+    entries = [fmpq(int(entry.numerator), int(entry.denominator)) for entry in matrix.flat]
+    reduced, rank = fmpq_mat(*matrix.shape, entries).rref()
+    return reduced.tolist()[:rank]
