@@ -10,8 +10,9 @@ from lassocert.conformance.measures import Measures, shown
 from lassocert.conformance.result import Finding
 from lassocert.conformance.rules import TIER_LIMITS
 from lassocert.conformance.truth import DIGITS, Truth, root
-from lassocert.reference import linear
 from lassocert.reference.scaled import nearest_float
+from lassocert.reference.solution_set import SolutionSet
+from lassocert.reference.uniqueness import echelon
 
 MARGIN = mpq(1, 20)
 _TIED = mpq(1, 10 ** (DIGITS - 10))
@@ -55,13 +56,11 @@ def has_margin(truth: Truth) -> bool:
         return bool(truth.unique) and strong == len(near)
     thresholds, margins = truth.thresholds[near], margins[near]
     tied = (slacks[near] <= _TIED * margins) & ((thresholds == 0) | (thresholds >= margins))
-    return bool(tied.all()) and strong == len(linear.echelon(gram))
+    return bool(tied.all()) and strong == len(echelon(gram))
 
 
 def _near_the_set(found: Measures, allowed: mpq) -> Iterator[Finding]:
     """Both limits follow if some solution has every s_j |b_j - b*_j| within `allowed`."""
-    from lassocert.accuracy import solution_set
-
     truth = found.truth
     varies = truth.scales > 0
     room, weights = allowed / truth.scales[varies], truth.thresholds[varies]
@@ -74,7 +73,7 @@ def _near_the_set(found: Measures, allowed: mpq) -> Iterator[Finding]:
         )
         return
     point = [nearest_float(value) for value in np.where(varies, found.coef, truth.exact_coef)]
-    distance = surds.rational(solution_set(truth.problem, DIGITS).distance(point).lo)
+    distance = surds.rational(SolutionSet.around(truth.problem, truth.reference).distance(point).lo)
     if distance > (limit := root(room.dot(room))):
         yield Finding(
             "distance",

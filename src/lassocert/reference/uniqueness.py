@@ -55,13 +55,13 @@ def dependences(view: ExactView, directions: Mapping[int, int]) -> dict[int, Row
     else:
         matrix = (np.array([view.column(j) for j in columns]).T - view.means(columns))[view.weights > 0]
     rows = {}
-    for equation in _echelon(matrix * np.array([directions[j] or 1 for j in columns], dtype=object)):
+    for equation in echelon(matrix * np.array([directions[j] or 1 for j in columns], dtype=object)):
         first, *rest = (k for k, entry in enumerate(equation) if entry)
         rows[columns[first]] = {columns[k]: -mpq(int(equation[k].p), int(equation[k].q)) for k in rest}
     return rows
 
 
-def _echelon(matrix: np.ndarray) -> list[list[Any]]:
+def echelon(matrix: np.ndarray) -> list[list[Any]]:
     """The non-zero rows of the reduced row echelon form."""
     from flint import fmpq, fmpq_mat
 

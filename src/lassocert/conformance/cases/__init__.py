@@ -43,8 +43,11 @@ def select(
     offered = [item for item in _all_cases() if item.level in levels and item.since <= version]
     if cases is None:
         return offered
+    patterns = [cases] if isinstance(cases, str) else list(cases)
+    if not patterns:
+        raise ValueError("no case is named; leave `cases` out to run them all")
     chosen: set[Case] = set()
-    for pattern in [cases] if isinstance(cases, str) else cases:
+    for pattern in patterns:
         glob = f"{pattern}/*" if pattern in FAMILIES else pattern
         matches = [item for item in offered if fnmatchcase(item.id, glob)]
         if not matches:
