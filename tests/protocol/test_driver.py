@@ -59,7 +59,7 @@ def test_stray_output_changes_no_answer(mock, how):
         ("null-coef", "malformed", "None"),
         ("nested-coef", "malformed", "flat lists"),
         ("bad-status", "malformed", "'fine'"),
-        ("escape", "refused", "?[2Jgone ?"),
+        ("escape", "refused", r"\x1b[2Jgone \ud800"),
     ],
 )
 def test_a_fault_costs_one_case(mock, monkeypatch, how, status, words):

@@ -15,7 +15,7 @@ COMMANDS = {
     "solvers": "list the known solvers, and how to install the missing ones",
     "diagnose": "find out which convention a solver follows",
     "fuzz": "search for a small problem that a solver gets wrong",
-    "vectors": "export the test vectors, or grade a file of answers",
+    "vectors": "export the cases and their true solutions, for use without Python",
     "report": "show saved records as text, Markdown, JUnit XML, a badge or a page",
     "diff": "compare two saved records",
     "study": "measure the digits that solvers keep as a problem gets harder",

@@ -35,6 +35,7 @@ def configure(parser: argparse.ArgumentParser, *, answers: bool = False) -> None
 
 @contextmanager
 def opened(args: argparse.Namespace) -> Iterator[Target]:
+    from lassocert.conformance import adapters
     from lassocert.conformance.driver import Driver, python_worker, split_command
     from lassocert.conformance.process import Limits
 
@@ -54,7 +55,8 @@ def opened(args: argparse.Namespace) -> Iterator[Target]:
     megabytes = Limits.megabytes if args.memory is None else args.memory
     limits = Limits(seconds, megabytes, start_seconds=max(seconds, Limits.start_seconds))
     if args.command is None:
-        command = python_worker(args.solver or DEFAULT_SOLVER, args.python)
+        spec = DEFAULT_SOLVER if args.solver is None else args.solver
+        command = adapters.command(spec) or python_worker(spec, args.python)
     else:
         command = split_command(args.command)
     with Driver(command, limits, echo=args.show_output) as driver:

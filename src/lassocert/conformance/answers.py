@@ -3,9 +3,13 @@
 import os
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, replace
+from functools import cache
 from typing import IO
 
+import numpy as np
+
 from lassocert.conformance import protocol
+from lassocert.conformance.cases import select
 from lassocert.conformance.exchange import Answer, Request
 from lassocert.conformance.result import result_id
 from lassocert.conformance.solver import Solver
@@ -21,6 +25,9 @@ class AnswerFile:
 
     def ask(self, request: Request) -> Answer:
         """A missing answer fails, or else a file that was cut short would pass."""
+        if _is_restated(request):
+            why = "The file answers the exported case, which means another problem under this convention."
+            return Answer(status="unsupported", message=why)
         missing = Answer(status="crashed", message="the file has no answer to this case")
         return self.answers.get(result_id(request.id, request.tier), missing)
 
@@ -47,6 +54,20 @@ def read_answers(path: str | os.PathLike[str]) -> AnswerFile:
     if any(id.endswith(":tight") for id in answers):
         tolerances["tight"] = solver.tolerances.get("tight")
     return AnswerFile(replace(solver, tolerances=tolerances), answers)
+
+
+def _is_restated(request: Request) -> bool:
+    """Whether the runner changed the penalty to suit a convention, as it can for a live solver."""
+    exported = _exported().get(request.id, request)
+    penalties = [np.array([one.lam, one.all_options["l1_ratio"]]) for one in (request, exported)]
+    with np.errstate(over="ignore"):
+        asked, answered = (penalty.astype(request.dtype) for penalty in penalties)
+    return not np.array_equal(asked, answered, equal_nan=True)
+
+
+@cache
+def _exported() -> dict[str, Request]:
+    return {case.id: case.request for case in select()}
 
 
 def _lines(file: IO[bytes]) -> Iterator[bytes]:

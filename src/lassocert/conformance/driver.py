@@ -31,9 +31,10 @@ class Driver:
     def __init__(self, command: Sequence[str], limits: Limits = _DEFAULT_LIMITS, echo: bool = False) -> None:
         if not command:
             raise ValueError("the command is empty")
-        self._command, self._limits, self._echo = list(command), limits, echo
+        self.command, self._limits, self._echo = list(command), limits, echo
         self._process: Process | None = None
         self._asked, self._has_replied = 0, False
+        self.greeting: dict[str, Any] = {}
         self.solver = self._start()
 
     def __enter__(self) -> Self:
@@ -93,7 +94,7 @@ class Driver:
 
     def _start(self) -> Solver:
         env = {**os.environ, "LASSOCERT_SERVE_R": str(_HERE / "serve.R")}
-        self._process = process = Process(self._command, env, self._limits.megabytes, self._echo)
+        self._process = process = Process(self.command, env, self._limits.megabytes, self._echo)
         try:
             return self._read_greeting(process)
         except BaseException:
@@ -105,15 +106,16 @@ class Driver:
         try:
             message = next(filter(None, (protocol.find_message(line, protocol.GREETING) for line in lines)))
             if not message.get("error"):
+                self.greeting = message
                 return protocol.read_greeting(message)
         except Lost as lost:
             hint = '. A driver first prints, and flushes, a line such as {"lassocert": 1}'
             raise ValueError(
-                f"{shlex.join(self._command)} did not start: {lost}{hint * (lost.status == 'timeout')}"
+                f"{shlex.join(self.command)} did not start: {lost}{hint * (lost.status == 'timeout')}"
             ) from None
         except ValueError as error:
-            raise ValueError(f"the greeting of {shlex.join(self._command)} is faulty: {error}") from error
-        raise ValueError(protocol.printable(str(message["error"])))
+            raise ValueError(f"the greeting of {shlex.join(self.command)} is faulty: {error}") from error
+        raise ValueError(protocol.one_line(str(message["error"])))
 
 
 def python_worker(spec: str, python: str | os.PathLike[str] | None = None) -> list[str]:

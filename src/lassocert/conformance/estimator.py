@@ -20,11 +20,7 @@ def from_estimator(estimator: Any, **described: Any) -> Solver:
     `described` overrides fields of the `Solver`.
     """
     estimator = estimator() if isinstance(estimator, type) else estimator
-    settings = estimator.get_params() if hasattr(estimator, "get_params") else vars(estimator)
-    strength = next((name for name in _STRENGTH_NAMES if name in settings), None)
-    if strength is None:
-        raise ValueError(f"{type(estimator).__name__} has no `alpha` or `lam`; wrap it in a function")
-    fit_keywords = [name for name in DEFAULT_OPTIONS if name in keywords_of(estimator.fit)]
+    settings, strength, fit_keywords = interface_of(estimator)
     descends = _is_coordinate_descent(estimator)
 
     def fit(X: Any, y: Any, lam: float, *, predict_at: Any = None, **options: Any) -> Answer:
@@ -62,6 +58,15 @@ def from_estimator(estimator: Any, **described: Any) -> Solver:
         function=fit,
     )
     return replace(solver, **described)
+
+
+def interface_of(estimator: Any) -> tuple[dict[str, Any], str, list[str]]:
+    """Its settings, the name of the one that is lam, and the options that go to `fit`."""
+    settings = estimator.get_params() if hasattr(estimator, "get_params") else vars(estimator)
+    strength = next((name for name in _STRENGTH_NAMES if name in settings), None)
+    if strength is None:
+        raise ValueError(f"{type(estimator).__name__} has no `alpha` or `lam`; wrap it in a function")
+    return settings, strength, [name for name in DEFAULT_OPTIONS if name in keywords_of(estimator.fit)]
 
 
 def _is_coordinate_descent(estimator: Any) -> bool:

@@ -19,7 +19,7 @@ from lassocert.conformance.solver import Solver, declare
 def as_solver(solver: Any) -> Solver:
     """From a Solver, a function, an estimator or its class, a known name, `module:name` or `file.py:name`."""
     if isinstance(solver, str):
-        return _from_spec(solver)
+        return as_solver(find(solver))
     if isinstance(solver, Solver):
         return solver
     if hasattr(solver, "fit"):
@@ -29,7 +29,8 @@ def as_solver(solver: Any) -> Solver:
     raise ValueError(f"a solver is a function, an estimator or a name, not {type(solver).__name__}")
 
 
-def _from_spec(spec: str) -> Solver:
+def find(spec: str) -> Any:
+    """The object that `spec` names."""
     where, colon, name = spec.rpartition(":")
     if spec.endswith(".py"):
         raise ValueError(f"name the solver in that file too, as in {spec}:my_lasso")
@@ -42,10 +43,9 @@ def _from_spec(spec: str) -> Solver:
     except (Exception, SystemExit) as error:
         raise ValueError(f"cannot import {where}: {type(error).__name__}: {error}") from error
     try:
-        found = reduce(getattr, name.split("."), module)
+        return reduce(getattr, name.split("."), module)
     except AttributeError:
         raise ValueError(f"{where} has nothing named {name!r}") from None
-    return as_solver(found)
 
 
 def _import(name: str) -> ModuleType:

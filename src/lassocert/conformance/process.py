@@ -17,7 +17,7 @@ import psutil
 
 from lassocert.conformance import supervisor
 from lassocert.conformance.exchange import Status
-from lassocert.conformance.protocol import printable
+from lassocert.conformance.protocol import one_line
 
 MOST_OUTPUT = 64 * 2**20
 
@@ -147,7 +147,7 @@ class Process:
     def _lost(self, status: Status, message: str) -> Lost:
         self.stop()
         words = (self._last_words["stderr"].strip() or self._last_words["stdout"]).decode(errors="replace")
-        if shown := printable(" ".join(words.split())[-300:]):
+        if shown := one_line(" ".join(words.split())[-300:]):
             message += f"; its last output: {shown}"
         return Lost(status, message)
 

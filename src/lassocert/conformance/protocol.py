@@ -12,6 +12,7 @@ from typing import Any
 
 from lassocert.conformance.exchange import Answer, Request, encoded
 from lassocert.conformance.solver import Solver
+from lassocert.support.text import printable
 
 VERSION = 1
 GREETING, REPLY = "lassocert", "reply_to"
@@ -75,13 +76,13 @@ def read_greeting(message: Mapping[str, Any]) -> Solver:
         if message.get(name) is not None and not isinstance(message[name], kind):
             raise ValueError(f'"{name}" must be {called}')
     try:
-        solver = Solver.from_json({**message, "name": printable(message.get("name") or "driver")})
+        solver = Solver.from_json({**message, "name": one_line(message.get("name") or "driver")})
         _require_sound_fixed(solver.fixed)
     except TypeError as error:
         raise ValueError(str(error)) from error
     if not solver.tolerances:
         raise ValueError('"tolerances" names no tier')
-    versions = {printable(name): printable(str(number)) for name, number in solver.versions.items()}
+    versions = {one_line(name): one_line(str(number)) for name, number in solver.versions.items()}
     return replace(solver, versions=versions)
 
 
@@ -97,25 +98,24 @@ def read_reply(message: Mapping[str, Any]) -> Answer:
         return malformed(str(error))
     return replace(
         answer,
-        message=printable(answer.message),
-        warnings=tuple(map(printable, answer.warnings[:5])),
-        changed_inputs=tuple(map(printable, answer.changed_inputs[:5])),
+        message=one_line(answer.message),
+        warnings=tuple(map(one_line, answer.warnings[:5])),
+        changed_inputs=tuple(map(one_line, answer.changed_inputs[:5])),
         seconds=answer.seconds if 0 <= answer.seconds < float("inf") else 0.0,
     )
 
 
 def malformed(why: str) -> Answer:
-    return Answer(status="malformed", message=printable(f"the reply cannot be read: {why}"))
+    return Answer(status="malformed", message=one_line(f"the reply cannot be read: {why}"))
 
 
-def printable(text: str) -> str:
-    """One short line, with nothing in it that a terminal would obey."""
-    words = " ".join(text[: 4 * _LONGEST_TEXT].split())[:_LONGEST_TEXT]
-    return "".join(character if character.isprintable() else "?" for character in words)
+def one_line(text: str) -> str:
+    """Short, and with nothing in it that a terminal would obey."""
+    return printable(" ".join(text[: 4 * _LONGEST_TEXT].split()))[:_LONGEST_TEXT]
 
 
 def excerpt(text: str) -> str:
-    return printable(text if len(text) <= 120 else f"{text[:80]} ... {text[-40:]}")
+    return one_line(text if len(text) <= 120 else f"{text[:80]} ... {text[-40:]}")
 
 
 def _require_sound_fixed(fixed: Mapping[str, Any]) -> None:

@@ -6,6 +6,7 @@ import faulthandler
 import importlib.util
 import json
 import os
+import platform
 import sys
 from pathlib import Path
 from typing import Any, BinaryIO
@@ -17,22 +18,37 @@ def serve(spec: str) -> int:
     from lassocert.conformance import protocol
     from lassocert.conformance.calling import call
     from lassocert.conformance.exchange import Request
-    from lassocert.conformance.loading import as_solver
+    from lassocert.conformance.loading import as_solver, find
 
     def send(message: dict[str, Any]) -> None:
         replies.write(protocol.line(message))
         replies.flush()
 
     try:
-        solver = as_solver(spec)
+        found = find(spec)
+        solver = as_solver(found)
     except (ValueError, OSError, ImportError) as error:
         send({protocol.GREETING: protocol.VERSION, "error": str(error)})
         return 1
-    send(protocol.greeting(solver))
+    send({**protocol.greeting(solver), **_for_bug_reports(found)})
     for text in requests:
         request = Request.from_json(json.loads(text))
         send(protocol.reply(call(solver, request), request.id))
     return 0
+
+
+def _for_bug_reports(found: Any) -> dict[str, Any]:
+    """What only this process knows, since lassocert never imports a user's solver itself."""
+    import numpy as np
+
+    from lassocert.conformance.estimator import interface_of
+
+    facts: dict[str, Any] = {"runtime": {"python": platform.python_version(), "numpy": np.__version__}}
+    if hasattr(found, "fit"):
+        is_class = isinstance(found, type)
+        _, strength, fit_keywords = interface_of(found() if is_class else found)
+        facts["estimator"] = {"is_class": is_class, "strength": strength, "fit_keywords": fit_keywords}
+    return facts
 
 
 def _take_standard_streams() -> tuple[BinaryIO, BinaryIO]:
