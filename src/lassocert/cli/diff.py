@@ -34,12 +34,13 @@ def run(args: argparse.Namespace) -> int:
     if not summary.score([*before.results, *after.results]):
         raise ValueError(f"{args.old} and {args.new} have no judged result in common")
     comparison = compare(Baseline.of(before), after)
+    outcome = "no worse" if comparison.passed else "WORSE"
     lines = _other_differences(old, new)
     for path, report in ((args.old, old), (args.new, new)):
         if alone := [result for result in report.results if result.id not in shared]:
             lines.append(f"Only in {path}, and not compared: {summary.counted(alone)}.")
     lines.append(
-        f"{args.new} is {'no worse' if comparison.passed else 'WORSE'} than {args.old} ({comparison.summary})."
+        f"{args.new} is {outcome} than {args.old} ({comparison.summary})."
     )
     if args.markdown is not None:
         blocks = [

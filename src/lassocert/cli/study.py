@@ -45,7 +45,7 @@ _AXES = {
     "dtype": "float64, float32 (float64)",
 }
 _SETTINGS = {
-    "rows": (int, "N", f"the height of a built-in design ({studies.DEFAULT_ROWS})"),
+    "samples": (int, "N", f"the rows of a built-in design ({studies.DEFAULT_SAMPLES})"),
     "repeats": (int, "N", f"random draws of each design ({studies.DEFAULT_REPEATS}; 1 with --data)"),
     "seed": (int, "N", "for the draws (0)"),
     "timeout": (float, "SECONDS", "the time allowed for one fit (60)"),

@@ -43,6 +43,7 @@ def _case(report: Report, comparison: Comparison | None, result: Result) -> Elem
     said = f"{result.verdict}. {result.reason}".strip()
     details = [*(finding.message for finding in result.findings), f"Hunts: {result.hunts}"]
     body = "\n".join([*details, f"Rerun: {report.rerun(result)}"])
+    outcome: Element | None
     if comparison and (change := comparison.failures.get(result.id)):
         message = f"{change.kind}: {change.summary}. {result.reason}".strip()
         outcome = element("failure", body, type=change.kind, message=message)

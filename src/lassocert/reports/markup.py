@@ -10,7 +10,7 @@ Child: TypeAlias = "Element | str | Iterable[Child] | None"
 
 
 def element(tag: str, /, *children: Child, **attributes: object) -> Element:
-    """`class_` is written `class`, and `data_id` is written `data-id`. An attribute that is None is left out."""
+    """`class_` is written `class`, and `data_id` is written `data-id`. Attributes of None are dropped."""
     named = {
         name.rstrip("_").replace("_", "-"): printable(str(value))
         for name, value in attributes.items()

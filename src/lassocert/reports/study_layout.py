@@ -55,7 +55,7 @@ def label(value: Any) -> str:
 
 
 def cell(rows: Study, measure: str = "coef") -> str:
-    """The median digits, marked ! if any run warned, x if any gave no answer, * if any went beyond float64."""
+    """The median digits, with each mark of `LEGEND` that any of the runs earned."""
     digits = rows.median(f"{measure}_digits")
     marks = {
         "!": True in rows.values("warned"),

@@ -21,8 +21,8 @@ if TYPE_CHECKING:
 MOST_PANELS = 24
 _MARKERS = "osD^vPX<>hp"
 _AXIS_LABELS = {"condition": "condition number", "lam": "lam / lambda_max", "scale": "scale of X"}
-_RING = {"marker": "o", "ms": 10, "mfc": "none", "mec": "black", "mew": 0.7, "ls": ""}
-_LIMIT = {"color": "0.45", "ls": "--", "lw": 1.2}
+_RING: dict[str, Any] = {"marker": "o", "ms": 10, "mfc": "none", "mec": "black", "mew": 0.7, "ls": ""}
+_LIMIT: dict[str, Any] = {"color": "0.45", "ls": "--", "lw": 1.2}
 _LEAST_ERROR = 1e-17
 
 
@@ -125,7 +125,7 @@ def _positions(ax: "Axes", values: list[Any]) -> np.ndarray:
         return np.array(values, float)
     labels = list(map(label, values))
     crowded = sum(map(len, labels)) > 36
-    ax.set_xticks(range(len(values)), labels, **({"rotation": 40, "ha": "right"} if crowded else {}))
+    ax.set_xticks(range(len(values)), labels, rotation=40 * crowded, ha="right" if crowded else "center")
     return np.arange(len(values))
 
 

@@ -29,7 +29,7 @@ def spectrum(rng: Generator, rows: int, columns: int, condition: float) -> Made:
     """
     used = columns - columns // 3
     if rows <= used:
-        raise ValueError(f"the spectrum design needs more than {used} rows for {columns} columns")
+        raise ValueError(f"the spectrum design needs more than {used} samples for {columns} columns")
     coef = _signal(rng, used)
     left = _orthonormal_after(np.ones(rows), used, rng)[:, 1:]
     right = _orthonormal_after(np.sign(coef), used - 1, rng)

@@ -57,8 +57,8 @@ class Entrant:
             module = PathFinder.find_spec(
                 where.rpartition(".")[2], [str(Path(*where.split(".")[:-1]).absolute())]
             )
-            return [self.spec, _contents(where), _contents(module and module.origin)]
-        code = self.spec.function if isinstance(self.spec, Solver) else self.spec
+            return [self.spec, _contents(where), _contents(module.origin if module else None)]
+        code: Any = self.spec.function if isinstance(self.spec, Solver) else self.spec
         if hasattr(code, "fit"):
             return [
                 repr(code.get_params()) if hasattr(code, "get_params") and not inspect.isclass(code) else None

@@ -118,7 +118,9 @@ def _combinations(axes: Mapping[str, Any], repeats: int, source: Source) -> Iter
             for axis in SHAPING
         ]
         for values in product(*shaping, *common):
-            yield from (Point(name, *values, repeat) for repeat in range(repeats))
+            for repeat in range(repeats):
+                stated: list[Any] = [name, *values, repeat]
+                yield Point(*stated)
 
 
 def _checked(axis: str, value: Any) -> Any:

@@ -23,7 +23,7 @@ from lassocert.problem import Problem
 from lassocert.support.progress import with_progress
 
 DEFAULT_SOLVERS = ("builtin", "sklearn", "sklearn-lars")
-DEFAULT_ROWS, DEFAULT_REPEATS = 40, 3
+DEFAULT_SAMPLES, DEFAULT_REPEATS = 40, 3
 
 Values = float | Iterable[float]
 
@@ -40,7 +40,7 @@ def study(
     lam: Values = 1e-3,
     tol: float | str | Iterable[float | str] = "tight",
     dtype: Any = "float64",
-    rows: int | None = None,
+    samples: int | None = None,
     repeats: int | None = None,
     seed: int = 0,
     csv: str | os.PathLike[str] | None = None,
@@ -50,14 +50,15 @@ def study(
 ) -> Study:
     """Measure solvers against the reference at every combination of the axes, `design` to `dtype`.
 
-    `solvers` is one solver as `check` takes it, a list of them, or a dict by name; within a list or dict, a list
-    of words is a command that speaks the protocol. `design` is one or more built-in names, a pair `(X, y)`, or a
-    `Problem`, whose own lam is ignored. `lam` is a fraction of lambda_max. `scale` multiplies X, after `offset`
-    standard deviations are added to each column. `tol` is "default", "tight" or a number for the solver itself.
+    `solvers` is one solver as `check` takes it, a list of them, or a dict by name; within a list or dict, a
+    list of words is a command that speaks the protocol. `design` is one or more built-in names, a pair `(X,
+    y)`, or a `Problem`, whose own lam is ignored. `lam` is a fraction of lambda_max. `scale` multiplies X,
+    after `offset` standard deviations are added to each column. `tol` is "default", "tight" or a number for
+    the solver itself.
 
     With `csv` the table is saved there, and the same call resumes an interrupted study. `n_jobs` is joblib's.
     """
-    source = _source(design, rows, seed)
+    source = _source(design, samples, seed)
     repeats = _whole("repeats", (1 if source.own else DEFAULT_REPEATS) if repeats is None else repeats, 1)
     shaping = {"design": design, "condition": condition, "correlation": correlation, "columns": columns}
     points = plan.points_of(
@@ -96,14 +97,14 @@ def study(
     return result
 
 
-def _source(design: Any, rows: int | None, seed: int) -> plan.Source:
+def _source(design: Any, samples: int | None, seed: int) -> plan.Source:
     seed = _whole("seed", seed, 0)
     if isinstance(design, tuple | list) and len(design) == 2 and not isinstance(design[0], str):
         design = Problem(design[0], design[1], 0.0)
     if not isinstance(design, Problem):
-        return plan.Source(_whole("rows", DEFAULT_ROWS if rows is None else rows, 2), seed)
-    if rows is not None:
-        raise ValueError("rows applies only to the built-in designs")
+        return plan.Source(_whole("samples", DEFAULT_SAMPLES if samples is None else samples, 2), seed)
+    if samples is not None:
+        raise ValueError("samples applies only to the built-in designs")
     return plan.Source(design.n, seed, design)
 
 
@@ -181,7 +182,7 @@ def _completed(
 ) -> dict[str, Any]:
     versions = "; ".join(f"{name} {number}" for name, number in described[row["solver"]].versions.items())
     common = {
-        "rows": source.rows,
+        "samples": source.rows,
         "seed": source.seed,
         "versions": versions,
         "lassocert_study_version": table.VERSION,

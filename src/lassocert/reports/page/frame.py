@@ -74,7 +74,7 @@ def filters(results: Sequence[Result], groups: Mapping[str, str], chosen: str) -
         "form",
         _choice("Show", "tags", shows, chosen),
         _choice("Family", "family", families),
-        _choice("Level", "level", {"": "all", **dict(zip(LEVELS, LEVELS, strict=True))}),
+        _choice("Level", "level", {"": "all", **{level: level for level in LEVELS}}),
         element(
             "label", "Search", element("input", type="search", name="words", placeholder="id or message")
         ),
