@@ -1,0 +1,1 @@
+"""Users' own files: data and coefficients in, results out."""

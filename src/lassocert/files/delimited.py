@@ -1,0 +1,159 @@
+"""CSV and its kin. Polars reads the body: its decimal conversion is correctly rounded, and the fastest."""
+
+import codecs
+import contextlib
+import csv
+import io
+import mmap
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from pathlib import Path
+from typing import TextIO
+
+import polars as pl
+
+from lassocert.files import numerals
+from lassocert.files.frames import SheetTable
+from lassocert.files.layout import SAMPLE_ROWS, extent, find_layout, is_number
+from lassocert.files.table import ReadOptions, open_text, reading, require_within_limits
+
+SEPARATORS = ("\t", ";", ",", "|", " ")
+
+_LONG_LINE, _LONG_LINES_SAMPLED = 2000, 4
+_CELLS_SCORED = 50
+_SEPARATOR_LINE = re.compile(r"sep=(.)\s*")  # Excel's way to declare it.
+_R_PRINTED_TITLE = re.compile(r"\d+ x \d+ sparse Matrix of class")
+
+
+class DelimitedTable(SheetTable):
+    def __init__(self, path: Path, options: ReadOptions) -> None:
+        self.path, self.options = path, options
+        with self._text() as file:
+            lines = _head(file, max(options.header_row or 0, options.first_row or 0))
+            self._has_bare_returns = "\r" in (
+                file.newlines if type(file.newlines) is tuple else [file.newlines]
+            )
+        declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
+        if declared or (lines and _R_PRINTED_TITLE.match(lines[0])):
+            lines[0] = "\n"
+        self.separator = options.separator or (declared[1] if declared else _separator(lines))
+        if not self.separator.isascii():
+            raise ValueError(f"{path}: the separator {self.separator!r} is not an ASCII character")
+        with reading(str(path), "delimited text"):
+            rows, ends = zip(*_rows(lines, self.separator), strict=True) if lines else ((), ())
+        super().__init__(str(path), find_layout(rows, str(path), options), options)
+        require_within_limits(self.source, 0, self.width)
+        self._lines_above = (0, *ends)[self.first_row - 1]
+        self._is_padded = any(f'{self.separator} "' in line for line in lines[self._lines_above :])
+        self._sample = [cell for row in rows[self.first_row - 1 :] for cell in row[:_CELLS_SCORED]]
+        if self.separator == ";":
+            self.doubtful_marks = ",."
+
+    def read(self, numeric: Sequence[int]) -> pl.DataFrame:
+        body = self._body()
+        frame = None
+        mark = self.decimal or numerals.decimal_mark(pl.Series(self._sample, dtype=pl.String))
+        if mark is None and self.separator != ";":
+            mark = "."
+        # Even when told of decimal commas, Polars would take the thousands in 1.234 for decimals.
+        if numeric and (mark == "." or (mark == "," and not self._has_point(body))):
+            with contextlib.suppress(pl.exceptions.PolarsError):
+                frame = self._parse(body, set(numeric), decimal_comma=mark == ",")
+        if frame is None:
+            try:
+                frame = self._parse(body, set(), decimal_comma=False)
+            except pl.exceptions.PolarsError:
+                frame = self._parse(self._rewritten(), set(), decimal_comma=False)
+        last = max(set(range(self.width)) - self.layout.empty)
+        if last not in numeric and frame[str(last)].has_nulls():
+            self._rewritten()  # Polars pads a short row, which would shift its cells unseen.
+        return frame
+
+    def _parse(self, body: Path | bytes, numeric: set[int], decimal_comma: bool) -> pl.DataFrame:
+        floats, text = pl.Float64(), pl.String()
+        return pl.read_csv(
+            body,
+            has_header=False,
+            schema={str(j): floats if j in numeric else text for j in range(self.width)},
+            separator=self.separator,
+            skip_lines=self._lines_above if isinstance(body, Path) else 0,
+            decimal_comma=decimal_comma,
+            glob=False,
+        )
+
+    def _body(self) -> Path | bytes:
+        """The file itself if Polars can read it as it stands."""
+        if self.separator == " " or self._is_padded or self.options.last_row is not None:
+            return self._rewritten()
+        if self._has_bare_returns or codecs.lookup(self.options.encoding).name != "utf-8":
+            with self._text() as file:
+                return "".join(islice(file, self._lines_above, None)).encode()
+        return self.path.resolve()
+
+    def _rewritten(self) -> bytes:
+        """The rows of data as strict CSV. Python's reader is slower, but forgives more and counts rows."""
+        output = io.StringIO()
+        writer = csv.writer(output, delimiter=self.separator, lineterminator="\n")
+        least = max(set(range(self.width)) - self.layout.empty) + 1
+        number = self.first_row - 1
+        with self._text() as file:
+            rows = _rows(islice(file, self._lines_above, None), self.separator)
+            try:
+                for number, (row, _) in enumerate(rows, self.first_row):
+                    if any(row) and (len(row) < least or extent(row) > self.width):
+                        raise ValueError(
+                            f"{self.source}, row {number}: found {len(row)} field{'s' * (len(row) > 1)} and"
+                            f" expected {least}; if it is not data, choose the rows with --rows FIRST:LAST"
+                        )
+                    writer.writerow(row[: self.width] + [""] * (self.width - len(row)))
+                    if number == self.options.last_row:
+                        break
+            except csv.Error as error:
+                raise ValueError(f"{self.source}, row {number + 1}: {error}; is a quote open?") from error
+        return output.getvalue().encode()
+
+    def _has_point(self, body: Path | bytes) -> bool:
+        if isinstance(body, bytes):
+            return b"." in body
+        with body.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
+            start = sum(len(content.readline()) for _ in range(self._lines_above))
+            return content.find(b".", start) >= 0
+
+    def _text(self) -> contextlib.AbstractContextManager[TextIO]:
+        return open_text(self.path, self.options.encoding)
+
+
+def _head(file: TextIO, beyond: int) -> list[str]:
+    lines, long_lines = list(islice(file, beyond)), 0
+    for line in islice(file, SAMPLE_ROWS):
+        lines.append(line)
+        long_lines += len(line) > _LONG_LINE
+        if long_lines == _LONG_LINES_SAMPLED:
+            break
+    return lines
+
+
+def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[list[str], int]]:
+    """Each row's stripped cells, and the line on which it ends."""
+    if separator == " ":
+        lines = (re.sub(r"^# ", "#\u00a0", line.replace("\t", " ").strip()) + "\n" for line in lines)
+    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
+    for row in reader:
+        yield list(map(str.strip, row)), reader.line_num
+
+
+def _separator(lines: Sequence[str]) -> str:
+    """The one that leaves the largest share of numbers in the last lines. A single column needs none."""
+    tail = [line[:_LONG_LINE] for line in lines if line.strip()][-20:]
+
+    def share_of_numbers(separator: str) -> float:
+        rows = [row[:_CELLS_SCORED] for row, _ in _rows(tail, separator)]
+        split = [row for row in rows if len(row) > 1 and any(map(is_number, row))]
+        if 3 * len(split) < sum(any(map(str.isdigit, line)) for line in tail):
+            return 0.0
+        cells = [cell for row in split for cell in row if cell]
+        return sum(map(is_number, cells)) / len(cells) if cells else 0.0
+
+    shares = {separator: share_of_numbers(separator) for separator in SEPARATORS}
+    return max(shares, key=lambda separator: shares[separator])
