@@ -17,6 +17,7 @@ _HOME_OF = {
     "coefficient_errors": "accuracy",
     "cross_validate": "paths",
     "declare": "conformance.solver",
+    "diagnose": "conformance.diagnosis",
     "exact_path": "reference.path",
     "from_command": "conformance.driver",
     "fuzz": "conformance.fuzzing",
@@ -43,6 +44,7 @@ if TYPE_CHECKING:
     from lassocert.certificate.enclosure import Enclosure as Enclosure
     from lassocert.certificate.verdict import Certificate as Certificate
     from lassocert.conformance.driver import from_command as from_command
+    from lassocert.conformance.diagnosis import diagnose as diagnose
     from lassocert.conformance.exchange import Answer as Answer
     from lassocert.conformance.fuzzing import fuzz as fuzz
     from lassocert.conformance.record import Report as Report

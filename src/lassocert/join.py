@@ -10,6 +10,7 @@ import numpy as np
 
 from lassocert import reference
 from lassocert.certificate.column_kernels import L1_HI, L1_LO
+from lassocert.certificate.convention import certify_under
 from lassocert.certificate.duality import certificates
 from lassocert.certificate.enclosure import INFINITE, Enclosure
 from lassocert.certificate.exact import SMALL_ENTRIES, ExactLimitError, ExactView, exact_bounds
@@ -17,6 +18,7 @@ from lassocert.certificate.frame import Frame, OutOfReach
 from lassocert.certificate.rounding import LARGEST
 from lassocert.certificate.verdict import WORST_COLUMNS, Certificate, PointBounds, Violation
 from lassocert.problem import Problem, inputs
+from lassocert.problem.conventions import Convention
 from lassocert.reference import Reference
 from lassocert.solvers.descent import Descent, Settings
 from lassocert.solvers.fit import Fit, Trace
@@ -63,14 +65,21 @@ def solve_each(
         yield fit
 
 
-def certify(problem: Problem, coef: Any, intercept: Any = 0.0, tol: float = 1e-8) -> Certificate:
-    """Prove that the objective at this point is within `tol` (relative) of the least, or that it is not."""
+def certify(
+    problem: Problem, coef: Any, intercept: Any = 0.0, tol: float = 1e-8, *, convention: Any = None
+) -> Certificate:
+    """Prove that the objective at this point is within `tol` (relative) of the least, or that it is not.
+
+    `convention`, such as "glmnet" or "rss/2", says how lam and the options were meant.
+    """
     coef, tol = inputs.as_vector(coef, "coef", problem.p, "column"), _checked_tol(tol)
     intercept = inputs.as_scalar(
         np.ravel(intercept)[0] if np.shape(intercept) == (1,) else intercept, "intercept"
     )
     if intercept and not problem.fit_intercept:
         raise ValueError(f"intercept is {intercept}, but the problem has fit_intercept=False")
+    if convention is not None and (stated := Convention.parse(convention)):
+        return certify_under(stated, certify, problem, coef, intercept, tol)
     latest = None
     try:
         for latest in _ever_sharper(problem, coef, intercept, tol):
