@@ -1,4 +1,4 @@
-"""The true coefficients, and how far an answer is from them. The argument is in reference/solution-sets.md."""
+"""The true coefficients, and an answer's errors. The argument is in reference/solution-sets.md."""
 
 import html
 import math
@@ -65,7 +65,7 @@ class CoefficientErrors:
 
     def _table(self) -> tuple[list[tuple[str, ...]], list[str]]:
         """The worst columns, in their own order; and a note on the rest."""
-        listed = np.flatnonzero(~self.zeros_proved)
+        listed = np.flatnonzero(~self.zeros_proved).tolist()
         worst = sorted(listed, key=lambda j: (not self.signs_wrong[j], self.digits[j]))[:_SHOWN_ROWS]
         rows = [
             (

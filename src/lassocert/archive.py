@@ -14,7 +14,7 @@ import numpy as np
 
 from lassocert.certificate import checker, surds
 from lassocert.certificate.enclosure import Enclosure
-from lassocert.certificate.exact import ExactView, rationals
+from lassocert.certificate.exact import ExactView
 from lassocert.certificate.verdict import Certificate
 from lassocert.problem import Problem
 from lassocert.reference.linear import solve_exactly
@@ -151,7 +151,7 @@ def _settings(problem: Problem) -> dict[str, Any]:
 
 
 def _witness(problem: Problem, lasso: checker.Lasso, digits: int) -> tuple[dict[str, Any], checker.Point]:
-    """The true solution to `digits`, and the cheapest settings under which the checker proves its curvature."""
+    """The true solution to `digits`, and the cheapest settings that prove its curvature."""
     from lassocert.join import solve_reference  # Verifying needs no solver.
 
     truth = solve_reference(problem, digits)
@@ -198,7 +198,9 @@ def _require_about(certificate: Certificate, truths: Mapping[str, checker.Interv
 def _enclosure(interval: checker.Interval) -> Enclosure:
     if interval == checker.INFINITE:
         return Enclosure.of(interval.lo)
-    return surds.enclose_between(*rationals([interval.lo, interval.hi]), bits_for(CLAIM_DIGITS))
+    return surds.enclose_between(
+        surds.rational(interval.lo), surds.rational(interval.hi), bits_for(CLAIM_DIGITS)
+    )
 
 
 def _number(value: Any) -> float | str:

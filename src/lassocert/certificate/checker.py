@@ -80,7 +80,7 @@ def root(square: Fraction, bits: int) -> Interval:
 
 
 def root_sum(terms: Iterable[tuple[Fraction, Fraction]], bits: int) -> Interval:
-    """The sum of q sqrt(m) over terms (q, m). Roots in a rational ratio are merged, so they cancel exactly."""
+    """The sum of q sqrt(m) over terms (q, m). Roots in a rational ratio are merged, to cancel exactly."""
     merged = {ONE: ZERO}
     for factor, square in terms:
         for known in merged:
@@ -213,7 +213,7 @@ class Lasso:
         stored_factors, stored_weights = settings["penalty_factor"], data["sample_weight"]
         factors = vector([1] * p if stored_factors is None else stored_factors, p, "penalty_factor")
         weights = vector([1] * n if stored_weights is None else stored_weights, n, "sample_weight")
-        in_range = weights.tops and min(lam, l1_ratio, 1 - l1_ratio, *factors.tops, *weights.tops) >= 0
+        in_range = lam >= 0 and 0 <= l1_ratio <= 1 and weights.tops and min(factors.tops + weights.tops) > 0
         require(in_range, "lam, l1_ratio, a penalty factor or a weight is out of range")
         self.y = vector(data["y"], n, "y")
         self.columns = [vector(column, n, f"column {j}") for j, column in enumerate(data["columns"])]
@@ -292,9 +292,9 @@ class Lasso:
 def prove_curvature(lasso: Lasso, witness: Any) -> Point:
     """Return c such that H >= diag(c) > 0, where H is the Hessian on the witness's non-zeros and intercept.
 
-    Dropping rows only lowers H. Scaled to a diagonal of at most 4^t and rounded down, it becomes M. An integer
-    Cholesky factor L of M - 2 shift I leaves remainders below 2^t, so the scaled H - 2 shift I differs from
-    L L' by at most k (2^t + 1) <= shift in norm, apart from a non-negative diagonal.
+    Dropping rows only lowers H. Scaled to a diagonal of at most 4^t and rounded down, it becomes M. An
+    integer Cholesky factor L of M - 2 shift I leaves remainders below 2^t, so the scaled H - 2 shift I
+    differs from L L' by at most k (2^t + 1) <= shift in norm, apart from a non-negative diagonal.
     """
     basis = sorted(
         {*point_of(witness["point"], lasso.p + lasso.fit_intercept), *[lasso.p] * lasso.fit_intercept}
@@ -328,7 +328,7 @@ def tie_holds(lasso: Lasso, j: int, point: Point, relation: Any, bits: int) -> b
     at b* is d.V y + sum_k c_k sign(b*_k) threshold_k, in which b* no longer appears.
     """
     c = point_of(relation, lasso.p + 1)
-    rest, weighted = lasso.residual(lasso.columns[j], c)
+    _, weighted = lasso.residual(lasso.columns[j], c)
     checked = point if any(weighted.tops) else c
     if not c.keys() <= point.keys() or any(
         lasso.mean_product(lasso.columns[k], weighted) != lasso.ridges[k] * c.get(k, 0) for k in checked
@@ -399,9 +399,8 @@ def enclosures(lasso: Lasso, certificate: Any, curvature: Point) -> dict[str, In
     optimum, floor = enclose_solution(lasso, certificate["witness"], curvature, bits)
     excess = INFINITE if objective == INFINITE else (objective - optimum).clipped()
     allowance = around(tol) * optimum + around(ONE / 2) * floor * floor
-    return dict(
-        objective=objective, kkt=kkt, optimum=optimum, floor=floor, excess=excess, allowance=allowance
-    )
+    of_answer = {"objective": objective, "kkt": kkt, "excess": excess}
+    return of_answer | {"optimum": optimum, "floor": floor, "allowance": allowance}
 
 
 def claims_of(stored: Any) -> dict[str, Interval]:

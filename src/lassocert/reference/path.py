@@ -162,13 +162,15 @@ def _direction(
     cross = gram.block(active, columns) * signs
     solved = solve_exactly(gram.block(active, active), np.column_stack([view.targets(active), cross]))
     assert solved is not None  # The active columns are independent.
-    taken = cross.T @ solved + mpq(0)
+    rest, shares = solved[:, 0], solved[:, 1:]
+    new = np.flatnonzero(view.variances(columns) != (cross * shares).sum(axis=0))  # Outside the active span.
+    columns, signs, cross, shares = [columns[k] for k in new], signs[new], cross[:, new], shares[:, new]
     moves = complementarity.minimise(
-        gram.block(columns, columns) * np.outer(signs, signs) - taken[:, 1:],
-        taken[:, 0] - view.targets(columns) * signs,
+        gram.block(columns, columns) * np.outer(signs, signs) - cross.T @ shares,
+        rest @ cross - view.targets(columns) * signs,
     )
-    direction = dict(zip(active, solved[:, 0] - solved[:, 1:] @ moves, strict=True))
-    return direction | {j: sign * move for (j, sign), move in zip(tied, moves, strict=True) if move}
+    direction = dict(zip(active, rest - shares @ moves, strict=True))
+    return direction | {j: move for j, move in zip(columns, signs * moves, strict=True) if move}
 
 
 class _Gram:

@@ -87,7 +87,7 @@ def groups_of(view: ExactView, solution: Values, ties: Mapping[int, int]) -> lis
 def _furthest(
     tableau: Tableau, directions: Mapping[int, int], part: list[int], column: int, way: int
 ) -> tuple[Exact, Values]:
-    """The extreme of b_column going `way`, and a solution there; or infinity and a solution one step along."""
+    """The extreme of b_column going `way`, and a solution there; or infinity and one a step along."""
     ray = tableau.maximise({column: mpq(way * (directions[column] or 1))})
     point = {j: (tableau.value(j) + (ray or {}).get(j, 0)) * (directions[j] or 1) for j in part}
     return way * math.inf if ray else point[column], point

@@ -66,5 +66,5 @@ def echelon(matrix: np.ndarray) -> list[list[Any]]:
     from flint import fmpq, fmpq_mat
 
     entries = [fmpq(int(entry.numerator), int(entry.denominator)) for entry in matrix.flat]
-    reduced, rank = fmpq_mat(*matrix.shape, entries).rref()
+    reduced, rank = fmpq_mat(len(matrix), matrix.shape[1], entries).rref()
     return reduced.tolist()[:rank]
