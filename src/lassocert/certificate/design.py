@@ -110,7 +110,7 @@ class Design:
         )
         if self.is_sparse and X.format == "csc":
             self.blocks: list[Any] = [SparseBlock(X, slice(0, n))]
-            self.depth = min(n, RUN) + n // RUN + 1
+            self.depth = min(n, RUN) + n // RUN + 4
             """The most additions that any term passes through in `sum_over_blocks`."""
             return
         if self.is_sparse:  # Each block costs a vector of p sums, which must stay small beside its entries.
@@ -121,7 +121,8 @@ class Design:
         height = -(-n // (rounds * self._threads))
         block = SparseBlock if self.is_sparse else DenseBlock
         self.blocks = [block(X, slice(top, min(top + height, n))) for top in range(0, n, height)]
-        self.depth = height + len(self.blocks)
+        self.height = height
+        self.depth = (height + 3 if self.is_sparse else height // LANES + 16) + len(self.blocks)
 
     def sum_over_blocks(self, task: Callable[..., np.ndarray], *row_vectors: np.ndarray) -> np.ndarray:
         """The sum of task(block, *that block's part of each vector), using several cores where that pays."""

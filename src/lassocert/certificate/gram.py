@@ -19,18 +19,25 @@ def gram(frame: Frame, columns: np.ndarray, known: int = 0) -> np.ndarray:
     if frame.design.is_sparse:
         stored, means = sparse_columns(frame, columns)
         return (stored.T @ stored[:, known:]).toarray(order="C") - np.outer(means, means[known:])
-    task = partial(_block_gram, columns, affine(frame, columns), known)
+    task = partial(_block_gram, columns, _affine(frame, columns), known)
     return frame.design.sum_over_dense_blocks(task, frame.root_weights)
 
 
-def affine(frame: Frame, columns: np.ndarray) -> np.ndarray:
+def _affine(frame: Frame, columns: np.ndarray) -> np.ndarray:
     return frame.columns[: UNIT + 1].take(columns, axis=1)
+
+
+def dense_columns(frame: Frame, columns: np.ndarray) -> np.ndarray:
+    """Z[:, columns].T, contiguous."""
+    affine, root_w = _affine(frame, columns), frame.root_weights
+    parts = [block.gather(columns, affine, root_w[block.rows]).T for block in frame.design.blocks]
+    return np.ascontiguousarray(parts[0] if len(parts) == 1 else np.hstack(parts))
 
 
 def sparse_columns(frame: Frame, columns: np.ndarray) -> tuple[Any, np.ndarray]:
     """The columns D_j unit_j, weighted but not centred, as CSC; and their means."""
     stored = frame.design.by_columns[:, columns]
-    scale, shift, mean, unit = affine(frame, columns)
+    scale, shift, mean, unit = _affine(frame, columns)
     lengths = np.diff(stored.indptr)
     values = (stored.data * scale.repeat(lengths) - shift.repeat(lengths)) * unit.repeat(lengths)
     stored.data = values * frame.root_weights[stored.indices]
@@ -39,7 +46,9 @@ def sparse_columns(frame: Frame, columns: np.ndarray) -> tuple[Any, np.ndarray]:
 
 def entry_error(frame: Frame) -> float:
     """An entry of `gram` is within this times |D_i| unit_i |D_j| unit_j of the truth."""
-    return 4 * gamma(2 * frame.problem.n + 24) if frame.design.is_sparse else 1.125 * frame.rounding
+    if frame.design.is_sparse:
+        return 4 * gamma(2 * frame.problem.n + 24)
+    return gamma(frame.design.height + len(frame.design.blocks)) + frame.rounding
 
 
 def least_singular_value(frame: Frame, columns: np.ndarray) -> float:

@@ -5,7 +5,7 @@ from numpy import ndarray
 
 from lassocert.certificate.design import unsigned
 from lassocert.certificate.frame import Frame
-from lassocert.certificate.gram import affine, sparse_columns
+from lassocert.certificate.gram import dense_columns, sparse_columns
 from lassocert.solvers.survey import GRADIENT, RIDGE, SCORE, THRESHOLD, Survey, X
 from lassocert.solvers.vectors import dot, subtract_multiple
 from lassocert.support.jit import kernel, subroutine
@@ -33,10 +33,7 @@ class Columns:
                 means,
             )
         else:
-            values, transform = np.empty((len(chosen), frame.problem.n)), affine(frame, chosen)
-            for block in frame.design.blocks:
-                values[:, block.rows] = block.gather(chosen, transform, frame.root_weights[block.rows]).T
-            self.data = (values,)
+            self.data = (dense_columns(frame, chosen),)
 
     def visit(self, order: ndarray) -> float:
         """Minimise over each column in turn. Returns the largest violation met."""

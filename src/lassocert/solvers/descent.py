@@ -93,8 +93,8 @@ class Descent:
     def _sweep(self, coef: np.ndarray, trusts_gram: bool) -> Sweep:
         frame, known = self.frame, self.auto.working_set
         is_tall = frame.problem.X.size > 2 * frame.problem.p**2 + 10**5
-        if trusts_gram and is_tall and known.is_complete and not frame.first.coef.any():
-            return sweep_from_gram(frame, frame.first, known.columns, known.gram, coef)
+        if trusts_gram and is_tall and known.full_gram is not None and not frame.first.coef.any():
+            return sweep_from_gram(frame, frame.first, known.columns, known.full_gram, coef)
         return frame.sweep(coef)
 
     def _certificates(self, penalty: np.ndarray) -> Any:

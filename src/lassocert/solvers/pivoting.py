@@ -1,7 +1,8 @@
-"""A primal active-set method on a Gram matrix G. It ends at the exact solution, up to rounding.
+"""A primal active-set method. It ends at the exact solution, up to rounding.
 
-R is upper triangular, with R'R = G + ridge on the active columns. A dependent column gets a tiny pivot, so the
-Newton step runs along the dependence until a coefficient reaches zero, as a simplex step would.
+R is upper triangular, and R'R is the Gram matrix of the active columns, ridge included. A dependent column gets
+a tiny pivot, so the Newton step runs along the dependence until a coefficient reaches zero, as in the simplex
+method. Row j of M is column j itself if `explicit`, and otherwise row j of the Gram matrix.
 """
 
 import math
@@ -13,16 +14,17 @@ from lassocert.solvers.vectors import dot, subtract_multiple
 from lassocert.support.jit import kernel, subroutine
 from lassocert.support.simd import LANES, load, multiply_add, splat, store
 
-LEAST_PIVOT = 2.0**-44
 SOLVED, PAUSED, FULL = range(3)
-SCRATCH_ROWS = 5
+SCRATCH_ROWS = 6
+_LEAST_PIVOT, _DEPENDENT_PIVOT = 2.0**-44, 2.0**-20
 _WORK_BETWEEN_PAUSES = 2 * 10**8  # Python then gets to see Ctrl-C.
 _REFINEMENTS = 2
 
 
 @kernel
 def pivot(
-    G: ndarray,
+    M: ndarray,
+    explicit: bool,
     table: ndarray,
     positive: bool,
     R: ndarray,
@@ -31,62 +33,91 @@ def pivot(
     tolerance: float,
     noise: float,
     scratch: ndarray,
+    waiting: ndarray,
 ) -> tuple[int, int]:
     """Improve the table's X and GRADIENT. Returns the new count of `active` columns, and why it stopped."""
-    x, gradient, threshold, ridge = table[X], table[GRADIENT], table[THRESHOLD], table[RIDGE]
+    size, stride = table.shape[1], M.shape[1]
+    width = stride if explicit else size
     solved, vector, signs, scores, before = scratch[0], scratch[1], scratch[2], scratch[3], scratch[4]
-    size, work, refinements = len(x), 0, 0
+    pending = scratch[5]  # The true gradient of column j is the table's plus M[j] . pending.
+    work = refinements = 0
     while work < _WORK_BETWEEN_PAUSES:
         work += (count + 500) * (size + 500)
         for j in range(size):
-            before[j] = x[j]
-            scores[j] = violation(0.0, gradient[j], threshold[j], positive) if x[j] == 0 else math.inf
+            before[j] = x = table[X, j]
+            scores[j] = (
+                violation(0.0, table[GRADIENT, j], table[THRESHOLD, j], positive) if x == 0 else math.inf
+            )
         worst = 0.0
         for k in range(count):
             j = active[k]
-            scores[j], signs[k] = 0.0, 1.0 if x[j] > 0 else -1.0
-            solved[k] = gradient[j] - ridge[j] * x[j] - signs[k] * threshold[j]
+            scores[j], signs[k] = 0.0, 1.0 if table[X, j] > 0 else -1.0
+            solved[k] = table[GRADIENT, j] - table[RIDGE, j] * table[X, j] - signs[k] * table[THRESHOLD, j]
             worst = abs(solved[k]) if abs(solved[k]) > worst else worst
         _solve_transposed(R, solved, count)
+        queued = 0
+        for j in range(size):
+            waiting[queued], scores[queued] = j, scores[j]
+            queued += scores[j] > tolerance
 
-        trials, admitted, has_room = 4 + count // 8, False, True
-        while trials and has_room:
-            j = 0
-            for other in range(size):
-                j = other if scores[other] > scores[j] else j
-            if not scores[j] > tolerance:
-                break
-            has_room = count < len(R)
-            if has_room:
-                scores[j], trials = 0.0, trials - (x[j] == 0)
-                sign = 1.0 if (gradient[j] if x[j] == 0 else x[j]) > 0 else -1.0
-                for k in range(count):
-                    vector[k] = G[j, active[k]]
+        trials, status = 4 + count // 8, SOLVED
+        while True:
+            is_last = trials == 0 or queued == 0 or count == len(R)
+            if not is_last:
+                best = 0
+                for other in range(queued):
+                    best = other if scores[other] > scores[best] else best
+                j, queued = waiting[best], queued - 1
+                waiting[best], scores[best] = waiting[queued], scores[queued]
+                x, slope = table[X, j], table[GRADIENT, j] + dot(M, j * stride, pending, 0, width)
+                sign = 1.0 if (slope if x == 0 else x) > 0 else -1.0
+                pull = slope - table[RIDGE, j] * x - sign * table[THRESHOLD, j]
+                if x == 0 and violation(x, slope, table[THRESHOLD, j], positive) <= tolerance:
+                    continue
+                trials -= x == 0
+                active[count] = j
+                for k in range(count + 1):
+                    vector[k] = (
+                        dot(M, j * stride, M, active[k] * stride, width) if explicit else M[j, active[k]]
+                    )
                 _solve_transposed(R, vector, count)
-                work += count * count // 2
-                pull = gradient[j] - ridge[j] * x[j] - sign * threshold[j] - dot(vector, 0, solved, 0, count)
-                if x[j] != 0 or sign * pull > tolerance:  # Otherwise the columns just admitted do its work.
-                    square = G[j, j] + ridge[j] - dot(vector, 0, vector, 0, count)
-                    vector[count] = math.sqrt(square if square > LEAST_PIVOT else LEAST_PIVOT)
-                    for k in range(count + 1):
-                        R[k, count] = vector[k]
-                    active[count], signs[count], solved[count] = j, sign, pull / vector[count]
-                    count, admitted = count + 1, True
-        if not admitted:
-            refinements += 1
-            if has_room and (worst <= noise or refinements > _REFINEMENTS):
-                return count, SOLVED
-        else:
-            refinements = 0
+                work += count * count
+                pull -= dot(vector, 0, solved, 0, count)
+                square = vector[count] + table[RIDGE, j] - dot(vector, 0, vector, 0, count)
+                is_dependent = square < _DEPENDENT_PIVOT
+                if x == 0 and sign * pull <= tolerance + is_dependent * 256 * noise:
+                    continue  # The columns just admitted do its work.
+                vector[count] = math.sqrt(square if square > _LEAST_PIVOT else _LEAST_PIVOT)
+                for k in range(count + 1):
+                    R[k, count] = vector[k]
+                signs[count], solved[count] = sign, pull / vector[count]
+                count, status, refinements = count + 1, PAUSED, 0
+                if not is_dependent:
+                    continue
+            elif queued and count == len(R):
+                status = FULL
+            elif status == SOLVED:
+                refinements += 1
+                if worst <= noise or refinements > _REFINEMENTS:
+                    return count, SOLVED
 
-        if has_room:
             count = _descend(table, positive, R, active, count, noise, solved, vector, signs)
             for j in range(size):
-                if x[j] != before[j]:
-                    subtract_multiple(x[j] - before[j], G[j], 0, gradient, 0, size)
-        else:
-            while count and x[active[count - 1]] == 0:
-                count -= 1
+                move, before[j] = table[X, j] - before[j], table[X, j]
+                if move != 0 and explicit:
+                    subtract_multiple(move, M, j * stride, pending, 0, width)
+                elif move != 0:
+                    pending[j] -= move
+            if is_last:
+                break
+        for j in range(size):
+            if explicit:
+                table[GRADIENT, j] += dot(M, j * stride, pending, 0, width)
+            elif pending[j] != 0:
+                subtract_multiple(-pending[j], M, j * stride, table, GRADIENT * size, size)
+        for j in range(width):
+            pending[j] = 0.0
+        if status == FULL:
             return count, FULL
     return count, PAUSED
 
@@ -104,26 +135,29 @@ def _descend(
     signs: ndarray,
 ) -> int:
     """Go to the minimum over the active columns, dropping each one that reaches zero on the way."""
-    x, threshold = table[X], table[THRESHOLD]
     while True:
         length, blocking = 1.0, -1
         for k in range(count - 1, -1, -1):
-            step[k] = (solved[k] - dot(R[k], k + 1, step, k + 1, count - k - 1)) / R[k, k]
+            step[k] = (solved[k] - dot(R, k * len(R) + k + 1, step, k + 1, count - k - 1)) / R[k, k]
             j = active[k]
-            end = signs[k] * (x[j] + step[k]) if positive or threshold[j] > 0 else abs(x[j] + step[k])
+            end = (
+                signs[k] * (table[X, j] + step[k])
+                if positive or table[THRESHOLD, j] > 0
+                else abs(table[X, j] + step[k])
+            )
             if end <= noise:
-                reached = -x[j] / step[k] if end < 0 else 1.0
+                reached = -table[X, j] / step[k] if end < 0 else 1.0
                 if reached < length or blocking < 0:
                     length, blocking = reached, k
                 if length == 0:
                     break
         if length > 0:
             for k in range(count):
-                x[active[k]] += length * step[k]
+                table[X, active[k]] += length * step[k]
                 solved[k] *= 1 - length
         if blocking < 0:
             return count
-        x[active[blocking]] = 0.0
+        table[X, active[blocking]] = 0.0
         count -= 1
         for k in range(blocking, count):
             active[k], signs[k] = active[k + 1], signs[k + 1]

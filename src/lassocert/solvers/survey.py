@@ -58,7 +58,7 @@ def _fill(
         threshold = (penalty[L1_LO, j] + penalty[L1_HI, j]) / 2 * unit[j]
         ridge = (penalty[L2_LO, j] + penalty[L2_HI, j]) / 2 * unit[j] * unit[j]
         if unit[j] == 0 or not threshold < LIMIT:
-            threshold, ridge = LIMIT, 0.0
+            threshold, ridge = LIMIT if unit[j] else 2 * LIMIT, 0.0
         elif not ridge < LIMIT:
             cost = math.inf
         if coef[j] != 0 and unit[j] != 0:
