@@ -1,6 +1,6 @@
 /* The lassocert protocol for C and C++ (POSIX). Copy this file, and see example.c.
  *
- * Requests have no spaces and no repeated keys, so a search for the key does the work of a JSON parser.
+ * Requests have no padding and no repeated keys, so a search for the key does the work of a JSON parser.
  */
 #ifndef LASSOCERT_H
 #define LASSOCERT_H

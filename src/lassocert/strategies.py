@@ -6,6 +6,7 @@ Entries are small integers, which tie as continuous data never does, and which s
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import cache
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -20,8 +21,9 @@ else:
 
 __all__ = ["lams", "problems"]
 
-_ENTRIES = st.integers(-4, 4)
-_WEIGHTS = st.sampled_from([1.0, 2.0, 3.0, 0.0])
+# Each shrinks toward its first value.
+_ENTRIES = (0, 1, -1, 2, -2, 3, -3, 4, -4)
+_WEIGHTS = (1, 2, 3, 0)
 _UNITS = st.sampled_from([1.0, *(2.0 ** (sign * power) for power in (10, 20, 30, 40) for sign in (-1, 1))])
 _OFFSETS = st.sampled_from([0.0, 2.0**10, 2.0**20])
 _SETTINGS: dict[str, st.SearchStrategy[Any]] = {
@@ -32,6 +34,7 @@ _SETTINGS: dict[str, st.SearchStrategy[Any]] = {
 }
 
 
+@cache
 def lams() -> st.SearchStrategy[float]:
     """Positive and exact in binary, from 3 down to 1/256: the scale of the correlations in `problems`."""
     return st.builds(lambda top, power: top / 2**power, st.integers(1, 3), st.integers(0, 8))
@@ -45,7 +48,7 @@ def problems(
     units: bool = False,
     **fixed: Any,
 ) -> st.SearchStrategy[Problem]:
-    """Valid problems with at least two rows. Each keyword of `Problem` in `options` varies; `fixed` sets others.
+    """Valid problems of two rows or more. The keywords of `Problem` in `options` vary; `fixed` sets others.
 
     With `units`, X and y are also offset, and scaled by powers of two from 2^-40 to 2^40, as is lam.
     """
@@ -77,10 +80,14 @@ def _problems(
     return Problem(np.ascontiguousarray(X), y, lam, **chosen, **fixed)
 
 
-def _vector(values: st.SearchStrategy[Any], length: int) -> st.SearchStrategy[np.ndarray]:
-    return st.tuples(*[values] * length).map(lambda drawn: np.array(drawn, dtype=float))
+@cache
+def _vector(values: tuple[int, ...], length: int) -> st.SearchStrategy[np.ndarray]:
+    """Drawn as one string of digits, which Hypothesis makes and shrinks far faster than a list."""
+    digits = st.text("0123456789"[: len(values)], min_size=length, max_size=length)
+    return digits.map(lambda drawn: np.array([values[int(digit)] for digit in drawn], dtype=float))
 
 
+@cache
 def _kept(most: int, least: int) -> st.SearchStrategy[np.ndarray]:
     """A mask that keeps about three in four, and at least `least`."""
 
@@ -89,4 +96,4 @@ def _kept(most: int, least: int) -> st.SearchStrategy[np.ndarray]:
         mask[np.flatnonzero(~mask)[: max(0, least - int(mask.sum()))]] = True
         return mask
 
-    return _vector(st.integers(0, 3), most).map(topped_up)
+    return _vector((0, 1, 1, 1), most).map(topped_up)

@@ -13,8 +13,8 @@ AWKWARD = [0.1, 1 / 3, 5e-324, 2.2250738585072014e-308, 1.7976931348623157e308, 
 NON_FINITE = [np.inf, -np.inf, np.nan]
 
 
-def request(id="", y=(1.0, 2.0)):
-    return Request(np.ones((len(y), 2)), np.array(y, float), 0.5, id=id)
+def request(id="", y=(1.0, 2.0), columns=2):
+    return Request(np.ones((len(y), columns)), np.array(y, float), 0.5, id=id)
 
 
 def all_end(pids, seconds=10):

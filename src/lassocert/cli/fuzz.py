@@ -13,7 +13,7 @@ import sys
 import tempfile
 from pathlib import Path
 
-from lassocert.cli import FAILED, outputs, target
+from lassocert.cli import FAILED, target
 from lassocert.conformance import fuzzing
 from lassocert.conformance.driver import Driver
 from lassocert.conformance.exchange import TIERS
@@ -42,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(args: argparse.Namespace) -> int:
     configuration = require("hypothesis.configuration", "fuzz")
     if args.out is not None:
-        outputs.require_replaceable(args.out, _require_a_report)
+        atomic.require_replaceable(args.out, _require_a_report)
     settings = {name: getattr(args, name) for name in _SETTINGS if getattr(args, name) is not None}
     with target.opened(args) as driver, tempfile.TemporaryDirectory() as scratch:
         assert isinstance(driver, Driver)

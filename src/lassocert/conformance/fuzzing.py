@@ -49,7 +49,8 @@ class Search:
                 f"{self.solver.name}: {'no fault found' if self.passed else 'no answer to judge'} ({tried})"
             )
         n, p = self.case.request.X.shape
-        return f"{self.solver.name}: {self.result.verdict} on a {n} x {p} problem ({tried})\n{self.result.reason}"
+        found = f"{self.result.verdict} on a {n} x {p} problem"
+        return f"{self.solver.name}: {found} ({tried})\n{self.result.reason}"
 
 
 def fuzz(
@@ -66,7 +67,7 @@ def fuzz(
 ) -> Search:
     """Draw up to `examples` problems, and shrink the first that is wrong, crashes or hangs.
 
-    No problem is started after `seconds`. `solver` and `ask` are as for `check`; `robust` adds units and offsets.
+    No problem is started after `seconds`. `robust` adds units and offsets. The rest is as for `check`.
     """
     if level not in LEVELS:
         raise ValueError(f"there is no level {level!r} to fuzz; choose from {', '.join(LEVELS)}")
@@ -79,6 +80,7 @@ def fuzz(
     stages = list(_stages(described, level, tiers_of(described, tier)))
     settings = hypothesis.settings(
         max_examples=math.ceil(examples / len(stages)),
+        phases=[hypothesis.Phase.generate, hypothesis.Phase.shrink],
         database=None,
         derandomize=False,
         deadline=None,
@@ -129,7 +131,7 @@ class _Trials:
     deadline: float
     stage_deadline: float = math.inf
     verdicts: dict[bytes, Verdict] = field(default_factory=dict)
-    """Many draws give the same problem. Asking once also makes an erratic solver look steady to Hypothesis."""
+    """Many draws give the same problem. Asking once also hides an erratic solver from Hypothesis."""
     smallest: tuple[Case, Result] | None = None
 
     def share_time(self, stages_left: int) -> None:

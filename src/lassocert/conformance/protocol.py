@@ -1,11 +1,12 @@
 """The lines that lassocert and a driver exchange, as specified in conformance/README.md.
 
-A message is a JSON object that ends a line and has a marking key. Everything else is stray output.
+A message is a JSON object on one line that has a marking key. Everything else is stray output.
 """
 
 from __future__ import annotations
 
 import json
+import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -20,6 +21,7 @@ LONGEST_MESSAGE = 4 * 2**20
 
 _MOST_FALSE_STARTS = 20
 _LONGEST_TEXT = 500
+_OPENING, _DECODER = re.compile(r'\{\s*"'), json.JSONDecoder()
 
 
 def line(message: Mapping[str, Any]) -> bytes:
@@ -32,7 +34,7 @@ def greeting(solver: Solver) -> dict[str, Any]:
 
 def question(request: Request, id: str) -> dict[str, Any]:
     """Every option is spelled out, so that a driver needs no defaults."""
-    return replace(request, id=id, options=request.all_options).to_json()
+    return {"id": id, **replace(request, id=id, options=request.all_options).to_json()}
 
 
 def reply(answer: Answer, id: str) -> dict[str, Any]:
@@ -44,25 +46,27 @@ def find_message(text: bytes, key: str) -> dict[str, Any] | None:
 
     Raises ValueError if the line has the key and is not JSON.
     """
-    mark = text.rfind(f'"{key}"'.encode())
-    if mark < 0 or not text[mark + len(key) + 2 :].lstrip().startswith(b":"):
+    marked = re.search(rf'"{key}"\s*:'.encode(), text)
+    if marked is None:
         return None
-    decoded = text[max(0, mark - LONGEST_MESSAGE) :].decode(errors="replace")
-    if len(text) - mark > LONGEST_MESSAGE:
+    if len(text) - marked.start() > LONGEST_MESSAGE:
         raise ValueError(f"it is longer than {LONGEST_MESSAGE // 2**20} MiB")
-    start, fault = decoded.rfind(f'"{key}"'), None
-    for _ in range(_MOST_FALSE_STARTS):
-        start = decoded.rfind("{", 0, start)
-        if start < 0:
-            break
+    decoded = text[-LONGEST_MESSAGE:].decode(errors="replace")
+    position = 0
+    faults: list[Exception] = []
+    while len(faults) < _MOST_FALSE_STARTS and (opening := _OPENING.search(decoded, position)):
         try:
-            message, _ = json.JSONDecoder().raw_decode(decoded[start:])
+            message, position = _DECODER.raw_decode(decoded, opening.start())
         except (ValueError, RecursionError) as error:
-            fault = fault or error
+            faults.append(error)
+            position = opening.end()
         else:
             if key in message:
                 return message
-    raise ValueError(f"it is not valid JSON ({fault or 'no object holds the key'}): {excerpt(decoded)}")
+    if position and not faults:
+        return None  # The key is inside some other object.
+    why = faults[0] if faults else "a message is a whole object on one line"
+    raise ValueError(f"it is not valid JSON ({why}): {excerpt(decoded)}")
 
 
 def read_greeting(message: Mapping[str, Any]) -> Solver:
