@@ -49,6 +49,7 @@ def run(args: argparse.Namespace) -> int:
             suite_version=version,
             convention=args.convention,
         )
+        echoes = [] if args.answers else outputs.echoes(args, report, opened.ask)
     arguments = target.arguments(args) + (["--convention", args.convention] if args.convention else [])
     report = replace(report, settings={**report.settings, "arguments": arguments})
-    return outputs.finish(args, report)
+    return outputs.finish(args, report, echoes)

@@ -39,9 +39,7 @@ def run(args: argparse.Namespace) -> int:
     for path, report in ((args.old, old), (args.new, new)):
         if alone := [result for result in report.results if result.id not in shared]:
             lines.append(f"Only in {path}, and not compared: {summary.counted(alone)}.")
-    lines.append(
-        f"{args.new} is {outcome} than {args.old} ({comparison.summary})."
-    )
+    lines.append(f"{args.new} is {outcome} than {args.old} ({comparison.summary}).")
     if args.markdown is not None:
         blocks = [
             *map(markdown.text, reversed(lines)),

@@ -7,8 +7,11 @@ from pathlib import Path
 
 from lassocert.cli import FAILED
 from lassocert.conformance.baseline import Baseline
-from lassocert.conformance.comparison import Comparison, compare, write_baseline
+from lassocert.conformance.comparison import Comparison, compare, require_updatable, write_baseline
+from lassocert.conformance.echoes import echoes_of
+from lassocert.conformance.exchange import Ask
 from lassocert.conformance.record import Report
+from lassocert.conformance.result import Result
 from lassocert.reports import changes, summary, terminal
 from lassocert.support import atomic
 
@@ -55,14 +58,22 @@ def prepare(args: argparse.Namespace, inputs: Sequence[str] = ()) -> int | None:
     return None
 
 
-def finish(args: argparse.Namespace, report: Report) -> int:
+def echoes(args: argparse.Namespace, report: Report, ask: Ask) -> list[Result]:
+    """For `finish`, from a solver that is still running. Only a baseline's update needs them."""
+    if not args.update_baseline:
+        return []
+    require_updatable(args.baseline, report.solver)
+    return echoes_of(report, ask)
+
+
+def finish(args: argparse.Namespace, report: Report, echoed: Sequence[Result] = ()) -> int:
     """Write the files, print the outcome, and return the exit status."""
     if args.json is not None:
         report.save(args.json)
     accepted = None
     if args.update_baseline:
         accepted = compare(Baseline.load(args.baseline), report) if Path(args.baseline).exists() else None
-        write_baseline(report, args.baseline)
+        write_baseline(report, args.baseline, echoed)
     comparison = None if args.baseline is None else compare(Baseline.load(args.baseline), report, args.strict)
     for flag, (module, _) in VIEWS.items():
         if getattr(args, flag) is not None:

@@ -23,7 +23,7 @@ class Entry:
     reason: str = ""
     """The user's own words."""
     flaky: bool = False
-    """Set by the user where the outcome differs between runs or machines. Any outcome is then accepted."""
+    """The outcome varies with rounding or by chance. The entry is the worst, and a better one is no news."""
 
     @classmethod
     def of(cls, result: Result) -> "Entry":

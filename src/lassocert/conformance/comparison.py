@@ -1,14 +1,16 @@
 """A run against a baseline: what got worse, what got better, and the baseline to keep."""
 
+import math
 import os
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Literal, get_args
 
 from lassocert.conformance.baseline import Baseline, Entry
-from lassocert.conformance.cases import select
+from lassocert.conformance.cases import SUITE_VERSION, select
 from lassocert.conformance.record import Report
 from lassocert.conformance.result import Result, result_id
 from lassocert.conformance.rules import TIER_LIMITS
@@ -111,48 +113,74 @@ def stale_ids(baseline: Baseline, solver: Solver) -> list[str]:
 
 
 def change_of(before: Entry | None, result: Result) -> Kind | None:
-    if before is None or before.verdict == "skipped":
-        return "new failure" if result.failed else None
-    if before.flaky:
-        return None
-    if result.verdict == "skipped":
-        return "stale" if before.failed else "worse verdict"  # Declining a case is no way to pass it.
     now = Entry.of(result)
-    gain = None if now.digits is None or before.digits is None else now.digits - before.digits
-    if gain is not None and abs(gain) <= _SAME_DIGITS and _is_on_the_line(before, result):
+    if before and abs(_gain(before, now)) <= _SAME_DIGITS and _is_on_the_line(before, result):
         return None
-    if now.failed and not before.failed:
-        return "new failure"
-    if _GRAVITY[now.verdict] > _GRAVITY[before.verdict]:
-        return "worse verdict"
-    if before.failed and not now.failed:
-        return "fixed"
-    if _GRAVITY[now.verdict] < _GRAVITY[before.verdict]:
-        return "improved"
-    if gain is None or abs(gain) < REAL_DIGITS:
-        return None
-    return "lost digits" if gain < 0 else "improved"
+    kind = _change(before, now)
+    return None if before and before.flaky and kind in ("fixed", "improved") else kind
 
 
-def write_baseline(report: Report, path: str | os.PathLike[str]) -> None:
-    """Make `path` accept this run. Entries that still hold are left as they are, and reasons are kept."""
+def write_baseline(report: Report, path: str | os.PathLike[str], echoes: Iterable[Result] = ()) -> None:
+    """Make `path` accept this run, and its `echoes`. Entries that still hold stay, and so do reasons."""
     if not any(result.judged for result in report.results):
         raise ValueError(f"the run judged nothing, so {path} was not written")
-    fresh = Baseline.of(report)
-    old = Baseline.load(path) if Path(path).exists() else fresh
-    if old.solver != fresh.solver:
+    old = require_updatable(path, report.solver)
+    stale = set(stale_ids(old, report.solver))
+    entries = {id: entry for id, entry in old.entries.items() if id not in stale}
+    outcomes = defaultdict(list)
+    for result in (*report.results, *echoes):
+        outcomes[result.id].append(Entry.of(result))
+    for id, seen in outcomes.items():
+        if seen[0].verdict == "skipped":
+            entries.pop(id, None)
+        else:
+            entries[id] = _updated(entries.get(id), seen)
+    Baseline(report.solver.name, report.suite_version, entries).save(path)
+
+
+def require_updatable(path: str | os.PathLike[str], solver: Solver) -> Baseline:
+    """The baseline at `path`, or an empty one if there is no file."""
+    old = Baseline.load(path) if Path(path).exists() else Baseline(solver.name, SUITE_VERSION, {})
+    if old.solver != solver.name:
         raise ValueError(
-            f"{path} is the baseline of {old.solver}, not of {fresh.solver};"
+            f"{path} is the baseline of {old.solver}, not of {solver.name};"
             ' choose another file, or edit its "solver" line'
         )
-    entries = {**fresh.entries, **old.entries}
-    for change in compare(old, report).changes:
-        if change.id in fresh.entries:
-            reason = change.before.reason if change.before and change.kind != "fixed" else ""
-            entries[change.id] = replace(fresh.entries[change.id], reason=reason)
-        else:
-            del entries[change.id]
-    replace(fresh, entries=entries).save(path)
+    return old
+
+
+def _updated(before: Entry | None, seen: list[Entry]) -> Entry:
+    digits = min((entry.digits for entry in seen if entry.digits is not None), default=None)
+    worst = replace(max(seen, key=lambda entry: _GRAVITY[entry.verdict]), digits=digits)
+    worst = replace(worst, flaky=any(_change(worst, entry) for entry in seen))
+    if before is None:
+        return worst
+    kind = _change(before, worst)
+    # A flaky entry stands if the user vouches for it, or if this run did not test how outcomes vary.
+    stays_flaky = before.flaky and bool(before.reason or len(seen) == 1)
+    if kind is None:
+        return replace(before, flaky=before.flaky or worst.flaky)
+    if stays_flaky and kind not in REGRESSIONS:
+        return before
+    return replace(worst, reason="" if kind == "fixed" else before.reason, flaky=worst.flaky or stays_flaky)
+
+
+def _change(before: Entry | None, now: Entry) -> Kind | None:
+    if before is None or before.verdict == "skipped":
+        return "new failure" if now.failed else None
+    if now.verdict == "skipped":
+        return "stale" if before.failed else "worse verdict"  # Declining a case is no way to pass it.
+    if now.failed != before.failed:
+        return "new failure" if now.failed else "fixed"
+    if worsening := _GRAVITY[now.verdict] - _GRAVITY[before.verdict]:
+        return "worse verdict" if worsening > 0 else "improved"
+    gain = _gain(before, now)
+    return "lost digits" if gain <= -REAL_DIGITS else "improved" if gain >= REAL_DIGITS else None
+
+
+def _gain(before: Entry, now: Entry) -> float:
+    """In digits. NaN, which passes no comparison, unless both have them."""
+    return math.nan if before.digits is None or now.digits is None else round(now.digits - before.digits, 1)
 
 
 def _is_on_the_line(before: Entry, result: Result) -> bool:

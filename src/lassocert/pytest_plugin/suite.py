@@ -1,7 +1,7 @@
 """The cases as tests."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,6 +12,7 @@ from lassocert.conformance.baseline import Baseline
 from lassocert.conformance.cases import SUITE_VERSION, select
 from lassocert.conformance.cases.case import Case
 from lassocert.conformance.comparison import OUTDATED, Change, change_of, fails, stale_ids, write_baseline
+from lassocert.conformance.echoes import echo_case
 from lassocert.conformance.loading import as_solver
 from lassocert.conformance.record import Report
 from lassocert.conformance.result import Result, result_id
@@ -48,7 +49,10 @@ class _Suite:
                 "path": str(self.path),
                 "version": self.version,
                 "solver": self.solver.to_json(),
-                "result": result.to_json(),
+                "results": [
+                    replace(seen, evidence=None).to_json()
+                    for seen in (result, *echo_case(self.solver, case, result))
+                ],
             }
             if result.failed:
                 pytest.xfail(printable(result.reason))
@@ -108,9 +112,12 @@ def conclude(outcomes: list[Outcome], updating: bool) -> tuple[bool, list[str]]:
     first = outcomes[0]
     if "path" not in first:
         return True, ["has no baseline= to update"]
-    results = tuple(Result.from_json(outcome["result"]) for outcome in outcomes)
+    seen = [list(map(Result.from_json, outcome["results"])) for outcome in outcomes]
+    report = Report(
+        Solver.from_json(first["solver"]), tuple(results[0] for results in seen), first["version"]
+    )
     try:
-        write_baseline(Report(Solver.from_json(first["solver"]), results, first["version"]), first["path"])
+        write_baseline(report, first["path"], [echo for results in seen for echo in results[1:]])
     except (ValueError, OSError) as error:
         return False, [printable(f"FAILED: {error}")]
     return True, [f"wrote {first['path']}"]

@@ -22,7 +22,17 @@ COLUMNS = (
     "repeat",
     *("coef_digits", "fit_digits", "objective_digits", "coef_limit", "fit_limit", "objective_limit"),
     *("coef_error", "kkt", "false_nonzeros", "missed_nonzeros", "nonzeros", "unique", "measured_condition"),
-    *("status", "warned", "beyond_float64", "message", "solver_tol", "seconds", "samples", "seed", "versions"),
+    *(
+        "status",
+        "warned",
+        "beyond_float64",
+        "message",
+        "solver_tol",
+        "seconds",
+        "samples",
+        "seed",
+        "versions",
+    ),
     "lassocert_study_version",
 )
 
