@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -74,15 +75,11 @@ def diagnose(solver: Any, ask: Ask | None = None) -> Diagnosis:
             screens.append(Screen(problem, answer.coef, answer.intercept or 0.0))
     if len(screens) < len(_LAMS):
         return Diagnosis(None, f"None fits: {solver.name} did not answer small, easy problems ({excuse}).")
-    explained = {
-        convention: sum(screen.violation(convention) <= MOST_VIOLATION for screen in screens)
-        for convention in every_convention()
-    }
-    found = max(explained, key=explained.__getitem__)
-    if explained[found] < len(screens):
-        nearest = f" The nearest, {found}, explains {explained[found]} of {len(screens)}."
+    found, misses = _nearest(screens)
+    if found is None or misses:
+        nearest = f" The nearest, {found}, explains {len(screens) - misses} of {len(screens)}."
         sentence = f"None fits: no known convention explains all the answers of {solver.name}."
-        return Diagnosis(None, sentence + nearest * (2 * explained[found] > len(screens)))
+        return Diagnosis(None, sentence + nearest * (found is not None))
     solves = f"the problem with {found.description}" if found else "the canonical problem"
     if _are_alike(found, Convention.parse(solver.convention), solver):
         return Diagnosis(
@@ -125,6 +122,17 @@ def probes(solver: Solver) -> Iterator[Request]:
     chosen = [{**solver.fixed, **a, **b, **c} for a in variations for b in intercepts for c in scalings]
     for index, (options, lam) in enumerate((options, lam) for options in chosen for lam in _LAMS):
         yield Request(_X, _Y, lam, options, f"diagnosis/{index}", tier, solver.tolerances[tier], dtype=dtype)
+
+
+def _nearest(screens: list[Screen]) -> tuple[Convention | None, int]:
+    """The simplest convention with the fewest misses, and their number. None if all miss over a quarter."""
+    best, fewest = None, len(screens) // 4 + 1
+    for convention in every_convention():
+        missed = (screen for screen in screens if screen.violation(convention) > MOST_VIOLATION)
+        misses = len(list(islice(missed, fewest)))
+        if misses < fewest:
+            best, fewest = convention, misses
+    return best, fewest
 
 
 def _are_alike(one: Convention, other: Convention, solver: Solver) -> bool:

@@ -56,7 +56,9 @@ class Screen:
             elif free_intercept:
                 last = self._mean_residual
             else:
-                last = _steps(self._intercept, self._mean_residual, 1.0, l1, l2, problem.positive)
+                square = float(self.reading.intercept_variance(convention))
+                penalties = l1 * square**0.5, l2 * square
+                last = _steps(self._intercept, self._mean_residual, 1.0, *penalties, problem.positive)
             worst = np.abs(np.append(steps, last)).max() / self._y_scale
         return float(worst) if np.isfinite(worst) else np.inf
 

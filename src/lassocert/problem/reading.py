@@ -69,6 +69,10 @@ class Reading:
         lam, ratio = Fraction(self.problem.lam), Fraction(self.problem.l1_ratio)
         return lam * ratio * l1, lam * (1 - ratio) * l2, error
 
+    def intercept_variance(self, convention: Convention) -> Fraction:
+        """The s^2 that leaves a penalised intercept unscaled, by undoing the n - 1 that is in l1 and l2."""
+        return 1 / self._bessel if "n-1" in convention and self.standardizes(convention) else Fraction(1)
+
     @cached_property
     def column_variances(self) -> list[Fraction]:
         X = self.problem.X

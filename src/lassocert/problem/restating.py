@@ -49,7 +49,7 @@ def restate(problem: Problem, convention: Convention, *, rounded: bool = True) -
     standardize = reading.standardizes(convention)
     with_ones = "penalized-intercept" in convention
     if standardize and (with_ones or "centred-sd" in convention):
-        restated, root_error = _with_scales_written_out(reading, l1, l2, with_ones, number), ROOT_ERROR
+        restated, root_error = _with_scales_written_out(reading, convention, number), ROOT_ERROR
     else:
         lam, ratio, error = lam_and_ratio(l1, l2, number)
         if error > _MOST_ROUNDING:  # 1 - l1_ratio is too small for a float l1_ratio to hold it.
@@ -91,13 +91,12 @@ def _with_ones(problem: Problem) -> Problem:
     return replace(problem, X=X, fit_intercept=False, penalty_factor=factors, feature_names=names)
 
 
-def _with_scales_written_out(
-    reading: Reading, l1: Fraction, l2: Fraction, with_ones: bool, number: Number
-) -> Restated:
+def _with_scales_written_out(reading: Reading, convention: Convention, number: Number) -> Restated:
     """Centred scales without a free intercept, which `standardize` cannot say: they go into the factors."""
     problem, variances = reading.problem, _usable_variances(reading)
-    if with_ones:
-        problem, variances = _with_ones(problem), [*variances, Fraction(1)]
+    l1, l2, _ = reading.strengths(convention)
+    if "penalized-intercept" in convention:
+        problem, variances = _with_ones(problem), [*variances, reading.intercept_variance(convention)]
     factors = [1] * problem.p if problem.penalty_factor is None else problem.penalty_factor
     pairs = list(zip(map(Fraction, factors), variances, strict=True))
     l1_factors = [factor * root(variance) for factor, variance in pairs]

@@ -32,6 +32,7 @@ def fit(
 ) -> Answer:
     n, p = X.shape
     weights = np.ones(n) if sample_weight is None else sample_weight
+    weights = weights / weights.max()  # So that their sum cannot overflow.
     factors = np.ones(p) if penalty_factor is None else penalty_factor
     coef, intercept = cp.Variable(p, nonneg=positive), cp.Variable() if fit_intercept else cp.Constant(0.0)
     objective = weights / (2 * weights.sum()) @ cp.square(y - intercept - X @ coef)

@@ -1,11 +1,13 @@
-"""Spark ML's LinearRegression, in local mode. Its only sign of failure is having used every iteration."""
+"""Spark ML's LinearRegression, in local mode. It signals trouble in its log, or by using every iteration."""
 
 from __future__ import annotations
 
 import json
 import os
+import re
 import shutil
 from typing import Any
+from uuid import uuid4
 
 from pyspark.ml.functions import array_to_vector
 from pyspark.ml.regression import LinearRegression
@@ -20,6 +22,7 @@ from lassocert.support.extras import MissingExtra
 DEFAULT_TOL, DEFAULT_MAX_ITER, TIGHT_MAX_ITER = 1e-6, 100, 1000
 # Rows sent as JSON lose no bits, and Spark needs no Python worker to read them.
 _READ_ROWS = "SELECT inline(from_json(:rows, 'array<struct<x:array<double>,label:double,weight:double>>'))"
+_RUN_ID = re.compile(r"\[[0-9a-f]{8}\] ")
 _LOOPBACK = "127.0.0.1"
 _SETTINGS: dict[str, Any] = {
     "spark.driver.bindAddress": _LOOPBACK,
@@ -29,7 +32,6 @@ _SETTINGS: dict[str, Any] = {
     "spark.sql.shuffle.partitions": "1",
     "spark.sql.codegen.wholeStage": "false",  # Compiling a plan takes longer than running it on a few rows.
     "spark.driver.extraJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC",  # For short jobs.
-    "spark.log.level": "OFF",
 }
 
 
@@ -51,8 +53,23 @@ def session() -> Any:
     return active or SparkSession.builder.master("local[1]").config(map=_SETTINGS).getOrCreate()
 
 
+def _log_of_training(spark: Any) -> Any:
+    """A Java buffer that collects the warnings of Spark ML and of its optimiser."""
+    log4j, writer = spark._jvm.org.apache.logging.log4j, spark._jvm.java.io.StringWriter()
+    layout = log4j.core.layout.PatternLayout.newBuilder().withPattern("%m%n%ex{0}").build()
+    appender = log4j.core.appender.WriterAppender.createAppender(
+        layout, None, writer, str(uuid4()), False, True
+    )
+    appender.start()
+    for name in ("org.apache.spark.ml", "breeze.optimize"):
+        log4j.core.config.Configurator.setLevel(name, "WARN")
+        log4j.LogManager.getLogger(name).addAppender(appender)
+    return writer.getBuffer()
+
+
 def _by(route: str, name: str) -> Solver:
     spark = session()
+    log = _log_of_training(spark)
 
     def fit(
         X: Any,
@@ -69,8 +86,11 @@ def _by(route: str, name: str) -> Solver:
         if not len(X) == len(y) == len(weights):
             raise NotImplementedError("a data frame cannot hold columns of different lengths")
         rows = [{"x": x, "label": y[i], "weight": weights[i]} for i, x in enumerate(X.tolist())]
-        frame = spark.sql(_READ_ROWS, {"rows": json.dumps(rows)}).withColumn("features", array_to_vector(col("x")))
+        frame = spark.sql(_READ_ROWS, {"rows": json.dumps(rows)}).withColumn(
+            "features", array_to_vector(col("x"))
+        )
         most = TIGHT_MAX_ITER if tol < DEFAULT_TOL else DEFAULT_MAX_ITER
+        log.setLength(0)
         model = LinearRegression(
             regParam=lam,
             elasticNetParam=l1_ratio,
@@ -82,6 +102,11 @@ def _by(route: str, name: str) -> Solver:
             maxIter=most,
         ).fit(frame)
         gave_up = model.summary.totalIterations >= most
-        return Answer(model.coefficients.toArray(), model.intercept, converged=False if gave_up else None)
+        return Answer(
+            model.coefficients.toArray(),
+            model.intercept,
+            warnings=_RUN_ID.sub("", log.toString()).splitlines(),
+            converged=False if gave_up else None,
+        )
 
     return declare(fit, name=name, convention=name, versions=versions("pyspark"))
