@@ -11,6 +11,7 @@ import math
 import re
 import sys
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from threadpoolctl import threadpool_limits
@@ -49,14 +50,12 @@ def loosest(trial, contender, accuracy, first=None, limit=math.inf):
     power = contender.gap_power
     step = min(step_of(first or accuracy ** (power or 1)), TIGHTEST)
     missed, enough = 0, TIGHTEST + 1  # The answer is a step above `missed`, and at most `enough`.
-    best, stopped = (None, math.inf), False
+    best = None, math.inf
     while missed + 1 < enough:
         seconds, gap = trial(tolerance(step))
         if seconds is None:
-            if stopped or power is None:
-                break
-            enough, stopped, step = step, True, step - 3 * power
-        elif gap <= accuracy:
+            break
+        if gap <= accuracy:
             best = tolerance(step), min(seconds, best[1])
             if power is None:
                 break
@@ -68,32 +67,28 @@ def loosest(trial, contender, accuracy, first=None, limit=math.inf):
             missed, step = step, step + max(1, min(8, step_of(accuracy / min(gap, 1))) * power)
         if not missed < step < enough:
             step = (missed + enough + 1) // 2
-    return best if best[0] else (None, min(limit, LONGEST_TRIAL))
+    return best if best[0] else (None, limit)
 
 
 def search_cell(bench, cell, known):
     """{peer: (tol, seconds)}. The results in `known`, for other cells, guide and bound the search."""
     twin = known.get(replace(cell, intercept=False), {})
     easier = known.get(replace(cell, accuracy=max(ACCURACIES)), {})
-    guide = twin or easier or next((known[c] for c in reversed(known) if c.data == cell.data), {})
+    path = known.get(replace(cell, group="path"), {})
+    guide = twin or path or easier or next((known[c] for c in reversed(known) if c.data == cell.data), {})
+    names = contending(path) or [name for name, peer in PEERS.items() if peer.takes(cell)]
     found, fastest = {}, math.inf
-    for name in sorted(PEERS, key=lambda name: (not guide.get(name, [0])[0], guide.get(name, (0, 0))[1])):
-        if not PEERS[name].takes(cell):
-            continue
-        limit = min(far_behind(fastest), LONGEST_TRIAL)
+    for name in sorted(names, key=lambda name: (not guide.get(name, [0])[0], guide.get(name, (0, 0))[1])):
+        peer, limit = PEERS[name], min(far_behind(fastest), LONGEST_TRIAL)
         at_least = max(other.get(name, (None, 0))[1] for other in (twin, easier))
-        if at_least >= min(0.8 * far_behind(fastest), LONGEST_TRIAL):
+        if at_least >= min(1.25 * fastest, limit):  # An intercept or a smaller gap only adds work.
             found[name] = None, at_least
             continue
-
-        first = twin.get(name, [None])[0]
+        first = (twin or path).get(name, [None])[0]
         if first is None and (tol := easier.get(name, [None])[0]):
-            first = tol * (cell.accuracy / max(ACCURACIES)) ** (PEERS[name].gap_power or 1)
-
-        def trial(tol, peer=PEERS[name], limit=limit):
-            return bench.run(peer, cell, tol, cap=1.1 * limit + 4 * REPEAT_FOR)
-
-        found[name] = loosest(trial, PEERS[name], cell.accuracy, first, limit)
+            first = tol * (cell.accuracy / max(ACCURACIES)) ** (peer.gap_power or 1)
+        trial = partial(bench.run, peer, cell, cap=1.1 * limit + 2 * REPEAT_FOR)
+        found[name] = loosest(trial, peer, cell.accuracy, first, limit)
         if found[name][0]:
             fastest = min(fastest, found[name][1])
     return found

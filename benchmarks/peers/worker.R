@@ -50,9 +50,8 @@ measure <- function(request, data, clock) {
     fits <- if (request$folds) cross_validate(request, data$X, data$y) else list(solve_path(request, data$X, data$y))
     times <- c(times, clock() - started)
   }
-  if (!is.null(request$answers)) {
-    writeBin(unlist(lapply(fits, function(fit) as.vector(rbind(fit$a0, as.matrix(fit$beta))))), request$answers)
-  }
+  answers <- lapply(fits, function(fit) as.vector(rbind(fit$a0, as.matrix(fit$beta))))
+  writeBin(unlist(answers), request$answers)
   min(times)
 }
 

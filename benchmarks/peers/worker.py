@@ -1,6 +1,6 @@
 """A process that times one Python library: a JSON request a line in, its best time in seconds out.
 
-`worker.R` serves the same requests for glmnet. `contenders.Bench.run` describes them.
+`worker.R` serves the same requests for glmnet. `contenders.Bench.run` makes them.
 """
 
 import json

@@ -120,7 +120,7 @@ def test_bad_arguments(data, arguments, message):
 
 GLMNET = """
 d <- jsonlite::fromJSON(file("stdin"))
-r <- glmnet::cv.glmnet(d$X, d$y, weights = d$w, lambda = d$lams, foldid = d$fold + 1, thresh = 1e-22)
+r <- glmnet::cv.glmnet(d$X, d$y, weights = d$w, lambda = d$lams, foldid = d$fold + 1, thresh = 1e-20)
 cat(jsonlite::toJSON(r[c("cvm", "cvsd", "lambda.min", "lambda.1se")], digits = NA))
 """
 

@@ -89,8 +89,7 @@ def test_bad_arguments(data, arguments, message):
         lc.solve_path(lc.Problem(*data, 0), **arguments)
 
 
-def test_ridge_needs_its_lams(data):
-    ridge = lc.Problem(*data, 0, l1_ratio=0)
-    with pytest.raises(ValueError, match="give the values"):
-        lc.solve_path(ridge)
-    assert lc.solve_path(ridge, [10, 1]).coefs.all()
+def test_ridge_has_a_default_grid(data):
+    ridge, lasso = (lc.solve_path(lc.Problem(*data, 0, l1_ratio=ratio), count=2) for ratio in (0, 1))
+    np.testing.assert_allclose(ridge.lams, 1000 * lasso.lams)
+    assert ridge.coefs.all()

@@ -10,8 +10,8 @@ from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 from lassocert import join
-from lassocert.join import Fit
 from lassocert.problem import Problem
+from lassocert.solvers.fit import Fit
 
 _FORMATS = {"accept_sparse": ["csc", "csr"], "dtype": [np.float64, np.float32]}
 
@@ -83,7 +83,7 @@ class CertifiedRegressor(RegressorMixin, BaseEstimator):
         def gathered(values: list[Any], container: Any = np.array) -> Any:
             return values[0] if len(fits) == 1 else container(values)
 
-        self.coef_ = gathered([fit.coef.copy() for fit in fits])
+        self.coef_ = gathered([fit.coef for fit in fits])
         self.intercept_ = gathered([fit.intercept for fit in fits])
         self.n_iter_ = gathered(
             [max(fit.iterations, 1) for fit in fits], list

@@ -23,6 +23,8 @@ class _OnePenalty(CertifiedRegressor):
                 raise ValueError("warm_start needs as many features and targets as the last fit had")
         problems = (self._problem(X, target, self.alpha, self.l1_ratio, sample_weight) for target in targets)
         self._store([self._solve(problem, start) for problem, start in zip(problems, starts, strict=True)])
+        if y.ndim == 2:
+            self.intercept_ = np.atleast_1d(self.intercept_)
         return self
 
     def __sklearn_tags__(self) -> Any:

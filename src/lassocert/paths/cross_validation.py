@@ -6,11 +6,11 @@ from typing import Any
 import numpy as np
 
 from lassocert import join
-from lassocert.join import Fit
 from lassocert.paths.folds import make_folds, weights_of
 from lassocert.paths.grid import lam_grid
 from lassocert.paths.held_out import held_out_errors
 from lassocert.problem import Problem
+from lassocert.solvers.fit import Fit
 
 RULES = ("min", "1se")
 

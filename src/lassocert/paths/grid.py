@@ -23,8 +23,6 @@ def lam_grid(problem: Problem, lams: Any, count: int, min_ratio: float) -> np.nd
         raise ValueError(f"count is {count!r}; it must be a whole number from 1 to {MOST_LAMS:,}")
     if not 0 < inputs.as_scalar(min_ratio, "min_ratio") < 1:
         raise ValueError(f"min_ratio is {min_ratio}; it must be above 0 and below 1")
-    if problem.l1_ratio == 0:
-        raise ValueError("with l1_ratio = 0 no lam makes the coefficients zero, so give the values of lam")
     # When lambda_max is 0, every positive lam has the same solution, and any grid will do.
     return (join.lambda_max(problem) or 1.0) * np.geomspace(1, float(min_ratio), count)
 

@@ -57,12 +57,11 @@ def _one_fold(
     share = weights_of(problem, test)
     share /= share.sum()
     errors, refined = [], False
-    solving = iter(join.solve_each(training, lams, method, tol))
+    solving = join.solve_each(training, lams, method, tol)
     while fits := list(islice(solving, _FITS_AT_ONCE)):
-        used = np.flatnonzero(np.any([fit.coef != 0 for fit in fits], axis=0))
-        predicted = X[:, used] @ np.array([fit.coef[used] for fit in fits]).T + [
-            fit.intercept for fit in fits
-        ]
+        coefs = np.array([fit.certificate.coef for fit in fits])
+        used = np.flatnonzero(coefs.any(axis=0))
+        predicted = X[:, used] @ coefs[:, used].T + [fit.intercept for fit in fits]
         errors.append(share @ np.ldexp(y[:, None] - predicted, -exponent) ** 2)
         refined |= any(fit.beyond_float64 for fit in fits)
     return np.concatenate(errors), refined

@@ -9,9 +9,9 @@ import numpy as np
 
 from lassocert import join
 from lassocert.certificate.verdict import Certificate
-from lassocert.join import Fit
 from lassocert.paths.grid import lam_grid, largest_first
 from lassocert.problem import Problem
+from lassocert.solvers.fit import Fit
 from lassocert.support.progress import with_progress
 
 
@@ -26,7 +26,7 @@ class SolutionPath:
     @cached_property
     def coefs(self) -> np.ndarray:
         """One row for each lam."""
-        return np.array([fit.coef for fit in self.fits])
+        return np.array([certificate.coef for certificate in self.certificates])
 
     @property
     def intercepts(self) -> np.ndarray:
@@ -51,7 +51,7 @@ class SolutionPath:
         return iter(self.fits)
 
     def __repr__(self) -> str:
-        sizes = [np.count_nonzero(fit.coef) for fit in self.fits]
+        sizes = [np.count_nonzero(certificate.coef) for certificate in self.certificates]
         return (
             f"SolutionPath({len(self)} certified fits, "
             f"lam from {float(self.lams[0]):.4g} to {float(self.lams[-1]):.4g}, "

@@ -12,8 +12,8 @@ from lassocert.support.extras import require
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
 
-    from lassocert.join import Fit
     from lassocert.paths import CrossValidation, SolutionPath
+    from lassocert.solvers.fit import Fit
 
 NAMED_COLUMNS = 10
 LONGEST_NAME = 30
