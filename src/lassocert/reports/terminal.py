@@ -98,7 +98,7 @@ def _compared(evidence: Evidence) -> Iterator[tuple[str, str]]:
     if evidence.coef is None:
         yield "expected", "a refusal or a warning"
     else:
-        among = "" if evidence.unique else " (one solution of many)"
+        among = "" if evidence.unique else " (one solution; any passes)"
         yield "expected", f"coef = {_brief(evidence.coef)}, intercept = {_brief(evidence.intercept)}{among}"
     if answer.coef is not None:
         yield "returned", f"coef = {_brief(answer.coef)}, intercept = {_brief(answer.intercept or 0.0)}"
