@@ -1,27 +1,52 @@
-"""Exact linear algebra on object arrays of rationals, done by FLINT."""
+"""Exact solutions of positive semidefinite rational systems."""
 
+import gmpy2
 import numpy as np
-from flint import fmpq, fmpq_mat
-from gmpy2 import mpq
+from gmpy2 import mpq, mpz
 
-from lassocert.certificate.exact_products import objects
+from lassocert.certificate.exact_products import RationalVector, objects
 
-
-def solve(matrix: np.ndarray, right: np.ndarray) -> np.ndarray:
-    """`inverse(matrix) @ right`, for an invertible matrix and a 2-D `right`."""
-    return _from_flint(_to_flint(matrix).solve(_to_flint(right))) if right.size else right
+_LARGEST_ELIMINATION = 16
 
 
-def echelon(matrix: np.ndarray) -> np.ndarray:
-    """The non-zero rows of the reduced row echelon form."""
-    reduced, rank = _to_flint(matrix).rref()
-    return _from_flint(reduced)[:rank]
+def solve_exactly(matrix: np.ndarray, rhs: np.ndarray, *, plain: bool = False) -> np.ndarray | None:
+    """`matrix^-1 rhs` for 2-D arrays of `mpq`, or None if the matrix is singular. `plain` keeps FLINT out."""
+    if not rhs.size:
+        return rhs
+    rows = [RationalVector.of(row) for row in matrix]
+    row_factors = objects(row.denominator for row in rows)
+    columns = [RationalVector.of(column * row_factors) for column in rhs.T]
+    solve = _eliminate if plain or len(rows) <= _LARGEST_ELIMINATION else _lift
+    solved = solve(np.array([row.numerators for row in rows]), np.array([c.numerators for c in columns]).T)
+    if solved is None:
+        return None
+    numerators, denominator = solved
+    return numerators * objects(mpq(1, denominator * column.denominator) for column in columns)
 
 
-def _to_flint(matrix: np.ndarray) -> fmpq_mat:
-    return fmpq_mat(*matrix.shape, [fmpq(int(q.numerator), int(q.denominator)) for q in matrix.flat])
+def _eliminate(matrix: np.ndarray, rhs: np.ndarray) -> tuple[np.ndarray, mpz] | None:
+    """Bareiss's method: every division is exact. A zero leading minor makes a semidefinite matrix singular."""
+    size = len(matrix)
+    table, determinant = np.hstack([matrix, rhs]), mpz(1)
+    for k in range(size):
+        if not (pivot := table[k, k]):
+            return None
+        rest = table[k + 1 :, k + 1 :]
+        rest[:] = (rest * pivot - table[k + 1 :, k, None] * table[k, k + 1 :]) // determinant
+        determinant = pivot
+    solution = table[:, size:] * determinant
+    for k in reversed(range(size)):
+        solution[k] = (solution[k] - table[k, k + 1 : size].dot(solution[k + 1 :])) // table[k, k]
+    return solution, determinant
 
 
-def _from_flint(matrix: fmpq_mat) -> np.ndarray:
-    entries = objects(mpq(int(q.p), int(q.q)) for q in matrix.entries())
-    return entries.reshape(matrix.nrows(), matrix.ncols())
+def _lift(matrix: np.ndarray, rhs: np.ndarray) -> tuple[np.ndarray, mpz] | None:
+    from flint import fmpz_mat
+
+    left, right = (fmpz_mat(*part.shape, list(map(int, part.flat))) for part in (matrix, rhs))
+    try:
+        numerators, denominator = left.solve(right).numer_denom()
+    except ZeroDivisionError:
+        return None
+    entries = objects(gmpy2.mpz(int(entry)) for entry in numerators.entries())
+    return entries.reshape(rhs.shape), mpz(int(denominator))
