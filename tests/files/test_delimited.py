@@ -149,7 +149,10 @@ def test_decimals_are_correctly_rounded(write, form):
     with localcontext(prec=800):
         for value in floats:
             middle = (Decimal(value) + Decimal(np.nextafter(value, np.inf))) / 2
-            texts += [repr(value), *(f"{near:e}" for near in (middle, middle.next_plus(), middle.next_minus()))]
+            texts += [
+                repr(value),
+                *(f"{near:e}" for near in (middle, middle.next_plus(), middle.next_minus())),
+            ]
     content = "\n".join([form.format("a")[:-1] + "y", *map(form.format, texts)])
     data = read(write(content.replace(".", ",") if ";" in form else content))
     assert data.X.ravel().tolist() == list(map(float, texts))

@@ -114,7 +114,9 @@ def test_matrix_market_is_read_strictly(write):
 def test_parquet_types(tmp_path):
     digits = "0.1234567890123456789012345678"
     columns = {"d": [Decimal(digits)], "flag": [True], "f": pl.Series([0.1], dtype=pl.Float32), "y": [3]}
-    pl.DataFrame(columns | {"list": [[1]], "day": [datetime.date(2024, 1, 1)]}).write_parquet(tmp_path / "a.pq")
+    pl.DataFrame(columns | {"list": [[1]], "day": [datetime.date(2024, 1, 1)]}).write_parquet(
+        tmp_path / "a.pq"
+    )
     assert read(tmp_path / "a.pq", ignore=["list,day"]).X.tolist() == [[float(digits), 1, np.float32(0.1)]]
     for kept, other in (("list", "day"), ("day", "list")):
         with pytest.raises(ValueError, match=f"'{kept}'.*--ignore"):
@@ -151,7 +153,9 @@ def test_pickles_are_not_loaded(tmp_path):
 def test_declared_sizes_are_refused_before_they_are_allocated(tmp_path, write):
     banner = "%%MatrixMarket matrix coordinate real general\n"
     header = io.BytesIO()
-    np.lib.format.write_array_header_1_0(header, {"descr": "<f8", "fortran_order": False, "shape": (10**6,) * 2})
+    np.lib.format.write_array_header_1_0(
+        header, {"descr": "<f8", "fortran_order": False, "shape": (10**6,) * 2}
+    )
     with zipfile.ZipFile(tmp_path / "a.npz", "w") as archive:
         archive.writestr("X.npy", header.getvalue())
     book = openpyxl.Workbook()

@@ -50,11 +50,11 @@ def prepare(args: argparse.Namespace, *other_inputs: str) -> None:
         raise ValueError("--include-data needs --save FILE")
     if not written:
         return
-    from lassocert.cli.outputs import require_apart, require_replaceable
+    from lassocert.cli.outputs import require_apart
 
     require_apart(written, [*input_files(args), *other_inputs])
     for path in written:
-        require_replaceable(path, lambda _: None)
+        atomic.require_replaceable(path, lambda _: None)
     if args.plot is not None:
         formats = require("matplotlib.backend_bases", "plots").FigureCanvasBase.get_supported_filetypes()
         if os.path.splitext(args.plot)[1][1:].lower() not in formats:

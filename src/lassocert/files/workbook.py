@@ -30,7 +30,10 @@ class WorkbookTable(SheetTable):
         if options.part is not None:
             names = [names[NameIndex(names, str(path)).require(options.part, "sheet")]]
         with reading(str(path), "a workbook"):
-            sheets = {name: book.get_sheet_by_name(name).to_python(skip_empty_area=False) for name in names}
+            sheets = {
+                name: book.get_sheet_by_name(name, load_merged_cells=False).to_python(skip_empty_area=False)
+                for name in names
+            }
         if len(names) > 1:
             names = [name for name in names if any(float in map(type, row) for row in sheets[name])]
         if len(names) != 1:
