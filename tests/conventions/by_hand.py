@@ -1,4 +1,4 @@
-"""Each convention's objective and a solver for it, written from the definitions with none of lassocert's code."""
+"""Each convention's objective and a solver for it, from the definitions and without lassocert."""
 
 import numpy as np
 
@@ -14,11 +14,11 @@ def terms(
     sample_weight=None,
     penalty_factor=None,
 ):
-    """Row weights, and the L1 and L2 weight of each coefficient and then of the intercept, for a loss over 2n.
+    """Row weights, and the L1 and L2 weights of the coefficients and the intercept, for a loss over 2n.
 
     It works on floats, or on mpmath numbers in object arrays.
     """
-    n, p = X.shape
+    p = X.shape[1]
     w = 1 + 0 * y if sample_weight is None else sample_weight
     v = w / w.sum()
     divisor = 1 - v @ v if "n-1" in words else 1

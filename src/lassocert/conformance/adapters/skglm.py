@@ -10,6 +10,10 @@ from lassocert.conformance.adapters import versions
 from lassocert.conformance.exchange import Answer
 from lassocert.conformance.solver import Solver, declare
 
+# In place of 50,000, at which each problem that it cannot finish takes minutes. Running out shows in
+# `stop_crit_`, so this can turn a `right` into a `warned`, but never into a `wrong`.
+MAX_EPOCHS = 500
+
 
 def skglm() -> Solver:
     return declare(fit, name="skglm", sparse=True, promise="kkt", versions=versions("skglm"))
@@ -27,6 +31,7 @@ def fit(
     tol: float = 1e-4,
 ) -> Answer:
     settings = {"alpha": lam, "fit_intercept": fit_intercept, "positive": positive, "tol": tol}
+    settings["max_epochs"] = MAX_EPOCHS
     if penalty_factor is None:
         model = Lasso(**settings) if l1_ratio == 1 else ElasticNet(l1_ratio=l1_ratio, **settings)
     elif l1_ratio == 1:
