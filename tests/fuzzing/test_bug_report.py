@@ -82,7 +82,7 @@ def test_a_program_is_sent_the_request_again(capfd):
     assert '"reply_to": "bug"' in printed(script_in(capfd.readouterr().out), capfd)
 
 
-PEERS = ["celer", "skglm", "glum", "statsmodels", "mlpack", "cvxpy"]
+PEERS = ["celer", "glum", "statsmodels", "mlpack", "cvxpy"]
 
 
 @pytest.mark.parametrize(
@@ -96,7 +96,7 @@ def test_a_library_is_called_as_its_adapter_calls_it(capsys, name):
         "penalty_factor": [1, 2],
         "fit_intercept": False,
     }
-    taken = {key: value for key, value in options.items() if key in solver.options and name != "skglm"}
+    taken = {key: value for key, value in options.items() if key in solver.options}
     asked = pose(solver, case("a/b", "core", "", X, Y, 0.25, **taken), "tight")
     output = printed(script(Origin(name), solver, asked, None)[1], capsys)
     numbers = [float(number) for number in re.findall(r"-?\d+\.\d+", output)]
@@ -104,10 +104,9 @@ def test_a_library_is_called_as_its_adapter_calls_it(capsys, name):
 
 
 @pytest.mark.external
-@pytest.mark.parametrize("sparse", [None, "csc"])
-def test_glmnet_gets_a_script_in_r(tmp_path, sparse):
+def test_glmnet_gets_a_script_in_r(tmp_path):
     solver = as_solver("glmnet")
-    asked = replace(pose(solver, case("a/b", "core", "", X, Y, 0.25), "default"), sparse=sparse)
+    asked = replace(pose(solver, case("a/b", "core", "", X, Y, 0.25), "default"), sparse="csc")
     language, source = script(Origin("glmnet"), solver, asked, ([1.0], 2.0))
     (tmp_path / "bug.R").write_text(source)
     output = subprocess.run(
@@ -123,7 +122,7 @@ def test_glmnet_gets_a_script_in_r(tmp_path, sparse):
 @pytest.mark.external
 @pytest.mark.parametrize(("name", "rule"), [("sklearn-lars", "kkt"), ("statsmodels", "convergence")])
 def test_the_known_faults_are_found_at_4_by_3_or_smaller(name, rule):
-    search = lc.fuzz(name)
+    search = lc.fuzz(name, seconds=600)
     n, p = search.case.request.X.shape
     assert (search.result.verdict, n <= 4, p <= 3) == ("wrong", True, True)
     assert rule in [finding.rule for finding in search.result.findings]

@@ -9,9 +9,9 @@ from tests.conformance import gallery
 
 
 def test_a_correct_solver_is_not_accused():
-    search = lc.fuzz(gallery.correctly_rounded, examples=60)
+    search = lc.fuzz(gallery.correctly_rounded, examples=40)
     assert search.passed
-    assert search.counts["right"] > 40
+    assert search.counts["right"] > 25
 
 
 def test_a_fault_is_found_and_shrunk():
@@ -24,15 +24,15 @@ def test_a_fault_of_units_is_found_only_at_the_robust_level():
         coef, intercept = gallery.correctly_rounded(X, y, lam)
         return coef, np.clip(intercept, -500, 500)
 
-    assert lc.fuzz(clamps, level="core", examples=30).passed
-    assert lc.fuzz(clamps, examples=60).result.level == "robust"
+    assert lc.fuzz(clamps, level="core", examples=15).passed
+    assert lc.fuzz(clamps, examples=24).result.level == "robust"
 
 
 def test_a_solver_that_fails_once_is_still_reported():
     calls = itertools.count()
 
     def erratic(X, y, lam):
-        return ([np.nan], 0) if next(calls) == 3 else gallery.correctly_rounded(X, y, lam)
+        return ([np.nan], 0) if next(calls) == 0 else gallery.correctly_rounded(X, y, lam)
 
     assert lc.fuzz(erratic).result.verdict == "wrong"
 

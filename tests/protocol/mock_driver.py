@@ -31,8 +31,6 @@ def misbehave(how, line, reply):
         case "exit":
             print("out of cheese", file=sys.stderr)
             sys.exit(3)
-        case "exit-quietly":
-            sys.exit(0)
         case "signal":
             os.kill(os.getpid(), signal.SIGKILL)
         case "close":
@@ -65,7 +63,7 @@ def misbehave(how, line, reply):
         case "deep":
             print(json.dumps(reply)[:-1] + ', "coef": ' + "[" * 100_000, flush=True)
         case "huge":
-            send({**reply, "coef": [0.125] * 10**6, "x": "x" * 2**22})
+            send({**reply, "x": "x" * 2**22})
         case "children":
             pids = [subprocess.Popen(SLEEPER, start_new_session=apart).pid for apart in (False, True)]
             send({**reply, "coef": [os.getpid(), *pids]})

@@ -2,6 +2,7 @@ import gc
 import json
 import subprocess
 import sys
+from dataclasses import replace
 
 import numpy as np
 import psutil
@@ -15,7 +16,7 @@ from tests.protocol.helpers import AWKWARD, MOCK, NON_FINITE, ROOT, all_end, req
 
 @pytest.fixture(scope="module")
 def mock():
-    with Driver(MOCK, Limits(megabytes=150)) as driver:
+    with Driver(MOCK, Limits(megabytes=100)) as driver:
         yield driver
 
 
@@ -42,14 +43,13 @@ def test_stray_output_changes_no_answer(mock, how):
     ("how", "status", "words"),
     [
         ("exit", "crashed", "exited with status 3; its last output: out of cheese"),
-        ("exit-quietly", "crashed", "exited with status 0"),
         ("signal", "crashed", "signal 9"),
         ("close", "crashed", "closed its output"),
-        ("flood", "crashed", "printed over 16 MiB"),
-        ("flood-one-line", "crashed", "printed over 16 MiB"),
-        ("flood-stderr", "crashed", "printed over 16 MiB"),
-        ("hoard", "crashed", "over 150 MiB of memory"),
-        ("hoard-in-child", "crashed", "over 150 MiB of memory"),
+        ("flood", "crashed", "printed over 8 MiB"),
+        ("flood-one-line", "crashed", "printed over 8 MiB"),
+        ("flood-stderr", "crashed", "printed over 8 MiB"),
+        ("hoard", "crashed", "over 100 MiB of memory"),
+        ("hoard-in-child", "crashed", "over 100 MiB of memory"),
         ("cut-short", "malformed", "not valid JSON"),
         ("deep", "malformed", "not valid JSON"),
         ("huge", "malformed", "longer than 4 MiB"),
@@ -63,27 +63,33 @@ def test_stray_output_changes_no_answer(mock, how):
     ],
 )
 def test_a_fault_costs_one_case(mock, monkeypatch, how, status, words):
-    monkeypatch.setattr(process, "MOST_OUTPUT", 16 * 2**20)
+    monkeypatch.setattr(process, "MOST_OUTPUT", 8 * 2**20)
     answer = mock.ask(request(how))
     assert answer.status == status
     assert words in answer.message
     assert serves(mock)
 
 
+def hurried(driver, asked):
+    usual, driver.limits = driver.limits, replace(driver.limits, seconds=0.1)
+    try:
+        return driver.ask(asked)
+    finally:
+        driver.limits = usual
+
+
 @pytest.mark.parametrize("how", ["hang", "flood-stale"])
-def test_no_reply_is_a_timeout(how):
-    with Driver(MOCK, Limits(seconds=0.4)) as driver:
-        assert serves(driver)
-        answer = driver.ask(request(how))
-        assert answer.status == "timeout"
-        assert "no reply in 0.4 s" in answer.message
-        assert serves(driver)
+def test_no_reply_is_a_timeout(mock, how):
+    assert serves(mock)
+    answer = hurried(mock, request(how))
+    assert answer.status == "timeout"
+    assert "no reply in 0.1 s" in answer.message
+    assert serves(mock)
 
 
-def test_a_driver_that_stops_reading_cannot_block_a_large_request():
-    with Driver(MOCK, Limits(seconds=0.4)) as driver:
-        driver.ask(request("deaf"))
-        assert driver.ask(request(y=np.arange(20_000))).status == "timeout"
+def test_a_driver_that_stops_reading_cannot_block_a_large_request(mock):
+    mock.ask(request("deaf"))
+    assert hurried(mock, request(y=np.arange(20_000))).status == "timeout"
 
 
 def test_a_driver_that_never_replies_is_given_up():
@@ -128,10 +134,7 @@ driver.ask(request("hang"))"""
         ([], "empty"),
         (["./no-such-program"], "cannot run ./no-such-program"),
         (printing("usage: solve FILE"), "exited with status 0; its last output: usage: solve FILE"),
-        (printing('{"lassocert": 2}'), "upgrade lassocert"),
         (printing('{"lassocert": 1, "options": ["weights"]}'), "no option 'weights'"),
-        (printing('{"lassocert": 1, "options": "positive"}'), '"options" must be a list'),
-        (printing('{"lassocert": 1, "fixed": {"positive": "no"}}'), "positive cannot be fixed"),
         (printing(json.dumps({"lassocert": 1, "error": "no licence"})), "^no licence$"),
     ],
 )

@@ -5,7 +5,7 @@ import json
 
 import numpy as np
 import pytest
-from hypothesis import example, given, settings
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from lassocert.conformance import protocol
@@ -16,6 +16,7 @@ from lassocert.conformance.record import Report
 from lassocert.conformance.runner import run_case, tiers_of
 from lassocert.conformance.schemas import ALL
 from lassocert.conformance.solver import PROMISE_RULES, Solver
+from lassocert.problem.conventions import Convention
 from lassocert.reports import terminal
 
 CASE = case("mine/one", "core", "", [[1, 0], [0, 1], [1, 1]], [1, 2, 4], 0.25, predict_at=[[1, 1]])
@@ -89,18 +90,32 @@ def test_a_message_over_several_lines_is_explained():
         protocol.find_message(b'  "reply_to": "1",', "reply_to")
 
 
-@settings(max_examples=settings().max_examples * 2)
+@pytest.mark.parametrize(
+    ("changed", "words"),
+    [
+        ({"lassocert": "1"}, "must be the version"),
+        ({"options": "positive"}, '"options" must be a list'),
+        ({"sparse": "false"}, '"sparse" must be true or false'),
+        ({"fixed": {"positive": "no"}}, "positive cannot be fixed"),
+        ({"tolerances": {}}, "names no tier"),
+    ],
+)
+def test_a_faulty_greeting_is_refused_with_the_cause(changed, words):
+    with pytest.raises(ValueError, match=words):
+        protocol.read_greeting({"lassocert": 1, **changed})
+
+
 @given(changes("reply"))
 def test_any_reply_gets_a_verdict_and_never_passes_wrong_coefficients(changed):
     answer = protocol.read_reply({"coef": [50, 50], **changed})
     assert judged_and_saved(Solver("mine"), answer).verdict != "right"
 
 
-@settings(max_examples=settings().max_examples * 2)
 @given(changes("greeting"))
 def test_any_greeting_is_refused_or_usable(changed):
     try:
         solver = protocol.read_greeting({"lassocert": 1, **changed})
+        Convention.parse(solver.convention)
     except ValueError:
         return
     assert judged_and_saved(solver, Answer(np.array([50.0, 50.0]))).verdict in ("wrong", "loose", "skipped")

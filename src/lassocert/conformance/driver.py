@@ -31,7 +31,7 @@ class Driver:
     def __init__(self, command: Sequence[str], limits: Limits = _DEFAULT_LIMITS, echo: bool = False) -> None:
         if not command:
             raise ValueError("the command is empty")
-        self.command, self._limits, self._echo = list(command), limits, echo
+        self.command, self.limits, self._echo = list(command), limits, echo
         self._process: Process | None = None
         self._asked, self._has_replied = 0, False
         self.greeting: dict[str, Any] = {}
@@ -72,7 +72,7 @@ class Driver:
         assert self._process
         id = f"{self._asked} {result_id(request.id, request.tier)}"
         self._process.send(protocol.line(protocol.question(request, id)))
-        lines = self._process.lines_with(protocol.REPLY.encode(), self._limits.seconds)
+        lines = self._process.lines_with(protocol.REPLY.encode(), self.limits.seconds)
         while True:
             try:
                 message = protocol.find_message(next(lines), protocol.REPLY)
@@ -94,7 +94,7 @@ class Driver:
 
     def _start(self) -> Solver:
         env = {**os.environ, "LASSOCERT_SERVE_R": str(_HERE / "serve.R")}
-        self._process = process = Process(self.command, env, self._limits.megabytes, self._echo)
+        self._process = process = Process(self.command, env, self.limits.megabytes, self._echo)
         try:
             return self._read_greeting(process)
         except BaseException:
@@ -102,7 +102,7 @@ class Driver:
             raise
 
     def _read_greeting(self, process: Process) -> Solver:
-        lines = process.lines_with(protocol.GREETING.encode(), self._limits.start_seconds)
+        lines = process.lines_with(protocol.GREETING.encode(), self.limits.start_seconds)
         try:
             message = next(filter(None, (protocol.find_message(line, protocol.GREETING) for line in lines)))
             if not message.get("error"):
