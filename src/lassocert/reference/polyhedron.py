@@ -26,23 +26,21 @@ class Group:
     """Columns whose coefficients trade against each other, whatever the other coefficients are."""
 
     directions: dict[int, int]
-    rows: dict[int, Row]
+    basis: list[int]
     vertex: Values
     other: Values
     """A second solution."""
     ranges: dict[int, tuple[Exact, Exact]]
 
-    def nearest(self, coef: np.ndarray) -> Values:
+    def nearest(self, view: ExactView, coef: np.ndarray) -> Values:
         """The Euclidean projection of the rational `coef`."""
         columns = list(self.directions)
         signs = objects(self.directions[j] or 1 for j in columns)
-        equations = np.array(
-            [[mpq(i == j) - row.get(j, 0) for j in columns] for i, row in self.rows.items()], dtype=object
-        ).reshape(len(self.rows), len(columns))
+        equations = view.gram(self.basis, columns) * signs  # Far shorter numbers than the echelon form's.
         bounded = [k for k, j in enumerate(columns) if self.directions[j]]
         vertex, wanted = signs * objects(self.vertex[j] for j in columns), signs * coef[columns]
         solved = solve_exactly(equations @ equations.T, equations)
-        assert solved is not None  # Each equation has a variable of its own.
+        assert solved is not None  # The basis is independent.
         correction = solved.T
         flat = wanted - correction @ (equations @ (wanted - vertex))
         projector = (
@@ -75,7 +73,7 @@ def groups_of(view: ExactView, solution: Values, ties: Mapping[int, int]) -> lis
     return [
         Group(
             {j: directions[j] for j in part},
-            {i: rows[i] for i in part if i in rows},
+            [i for i in part if i in rows],
             {j: vertex[j] for j in part},
             {j: others[part[0]][j] for j in part},
             {j: ranges[j] for j in part},

@@ -75,7 +75,9 @@ class SolutionSet:
     def nearest_bounds(self, coef: Any) -> Point:
         """The same point, as enclosures."""
         exact = self._exact(coef)
-        return self._moved({j: value for group in self._groups for j, value in group.nearest(exact).items()})
+        return self._moved(
+            {j: value for group in self._groups for j, value in group.nearest(self._view, exact).items()}
+        )
 
     def distance(self, coef: Any) -> Enclosure:
         """The Euclidean distance from `coef` to the nearest solution's coefficients."""
