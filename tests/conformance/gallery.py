@@ -1,4 +1,4 @@
-"""Solvers to test the suite with: two that are right, and others that each have one fault seen in the wild."""
+"""Solvers to test the suite with: two that are right, and others with one fault each."""
 
 import warnings
 from functools import partial
