@@ -37,7 +37,7 @@ def cases() -> Iterator[Case]:
     for name, level, hunts, options in _edges():
         yield case(f"options/{name}", level, hunts, X, y, _LAM, **options)
     for end, intercept in INTERCEPTS.items():
-        signs = {"positive": True, "fit_intercept": intercept}
+        signs: dict[str, Any] = {"positive": True, "fit_intercept": intercept}
         hunts = "a sign constraint that binds on every column"
         yield case(
             f"options/positive-all-bound{end}", "core", hunts, abs(X), -abs(X).sum(axis=1), _LAM, **signs
