@@ -23,8 +23,8 @@ def bread(examples):
 
 @pytest.fixture
 def problem(examples):
-    frame = pd.read_csv(examples / "bread.csv", float_precision="round_trip")
-    return lambda lam=LAM, **options: lc.Problem(frame.drop(columns="volume"), frame.volume, lam, **options)
+    frame = pl.read_csv(examples / "bread.csv")
+    return lambda lam=LAM, **options: lc.Problem(frame.drop("volume"), frame["volume"], lam, **options)
 
 
 @pytest.fixture
@@ -124,7 +124,7 @@ def test_target_and_weights_from_files_of_their_own(run, write, tmp_path):
 def test_reference_gives_the_digits_of_the_exact_answer(run, write, tmp_path):
     flags = ("--target", "y", "--lam", "1/3", "--no-intercept", "--digits", 60, "--solution-set")
     outcome = run("reference", write("a,b,y\n1,1,-1\n"), *flags, "--csv", tmp_path / "a.csv")
-    assert outcome.status == 0 and "not unique" in outcome.out
+    assert outcome.status == 0 and "2 tied columns" in outcome.out
     total = sum(Fraction(value) for _, value in rows_of(tmp_path / "a.csv")[1:])
     assert abs(total + Fraction(2, 3)) < Fraction(1, 10**60)
 
@@ -227,7 +227,7 @@ def test_a_failed_run_leaves_every_file_as_it_was(run, write, tmp_path, monkeypa
         (("reference", "--lam", 1, "--digits", 10**6), "limit of 10,000"),
         (("path", "--count", 10**9), "from 1 to 10,000"),
         (("path", "--plot", "a.docx"), ".png"),
-        (("cv", "--folds", 10**9), "folds"),
+        (("cv", "--folds", 10**9), "number of rows"),
         (("solve", "--lam", "nan"), "not a number"),
         (("solve", "--lam", 1, "--encoding", "hex"), "not an encoding"),
     ],

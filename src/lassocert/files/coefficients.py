@@ -15,7 +15,7 @@ from lassocert.files import arrays, results, spark
 from lassocert.files.columns import all_names
 from lassocert.files.dataset import only_vector
 from lassocert.files.formats import existing, format_of, open_table
-from lassocert.files.layout import is_number
+from lassocert.files.layout import SAMPLE_ROWS, is_number
 from lassocert.files.names import NameIndex, is_intercept, listed, shown
 from lassocert.files.table import ReadOptions, Table, open_text, reading
 from lassocert.support.spreadsheet import unguarded
@@ -104,8 +104,9 @@ def _from_frame(table: Any, column: str | None) -> Coefficients:
 
 
 def _holds_labels(name: str, cells: Sequence[str]) -> bool:
-    mostly_text = 2 * sum(bool(cell) and not is_number(cell) for cell in cells) > len(cells)
-    return mostly_text or name.casefold() in _LABEL_NAMES or any(map(is_intercept, cells))
+    ends = [*cells[:SAMPLE_ROWS], *cells[SAMPLE_ROWS:][-1:]]
+    mostly_text = 2 * sum(bool(cell) and not is_number(cell) for cell in ends) > len(ends)
+    return mostly_text or name.casefold() in _LABEL_NAMES or any(map(is_intercept, ends))
 
 
 def _from_arrays(named: Mapping[str, Any], source: str, part: str | None, column: str | None) -> Coefficients:

@@ -20,7 +20,8 @@ from lassocert.files.table import ReadOptions, open_text, reading, require_withi
 
 SEPARATORS = ("\t", ";", ",", "|", " ")
 
-_LONG_LINE, _LONG_LINES_SAMPLED = 2000, 4
+_LONG_LINE, _LONG_LINES_SAMPLED = 1000, 4
+_CHARACTERS_SAMPLED = 30_000
 _CELLS_SCORED = 50
 _SEPARATOR_LINE = re.compile(r"sep=(.)\s*")  # Excel's way to declare it.
 _R_PRINTED_TITLE = re.compile(r"\d+ x \d+ sparse Matrix of class")
@@ -46,14 +47,15 @@ class DelimitedTable(SheetTable):
         require_within_limits(self.source, 0, self.width)
         self._lines_above = (0, *ends)[self.first_row - 1]
         self._is_padded = any(f'{self.separator} "' in line for line in lines[self._lines_above :])
-        self._sample = [cell for row in rows[self.first_row - 1 :] for cell in row[:_CELLS_SCORED]]
         if self.separator == ";":
             self.doubtful_marks = ",."
+        sample = [cell for row in rows[self.first_row - 1 :] for cell in row[:_CELLS_SCORED]]
+        self._sample = sample if any(mark in "".join(sample) for mark in self.doubtful_marks) else []
 
     def read(self, numeric: Sequence[int]) -> pl.DataFrame:
         body = self._body()
         frame = None
-        mark = self.decimal or numerals.decimal_mark(pl.Series(self._sample, dtype=pl.String))
+        mark = self.decimal or (numerals.decimal_mark(pl.Series(self._sample)) if self._sample else None)
         if mark is None and self.separator != ";":
             mark = "."
         # Even when told of decimal commas, Polars would take the thousands in 1.234 for decimals.
@@ -125,11 +127,12 @@ class DelimitedTable(SheetTable):
 
 
 def _head(file: TextIO, beyond: int) -> list[str]:
-    lines, long_lines = list(islice(file, beyond)), 0
+    """Of a wide file, a few rows say as much as many."""
+    lines, long_lines, size = list(islice(file, beyond)), 0, 0
     for line in islice(file, SAMPLE_ROWS):
         lines.append(line)
-        long_lines += len(line) > _LONG_LINE
-        if long_lines == _LONG_LINES_SAMPLED:
+        long_lines, size = long_lines + (len(line) > _LONG_LINE), size + len(line)
+        if long_lines >= _LONG_LINES_SAMPLED and size > _CHARACTERS_SAMPLED:
             break
     return lines
 

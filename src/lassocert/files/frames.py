@@ -40,22 +40,20 @@ class FrameTable(Table):
         """The wanted columns in Fortran order, or an error at the first cell that is no number."""
         if not frame.height:
             raise ValueError(f"{self.source} has no rows of data")
-        by_name = frame.to_dict()
-        columns = [by_name[str(column)] for column in wanted]
-        matrix = np.empty((frame.height, len(wanted)), order="F")
-        texts = [k for k, column in enumerate(columns) if column.dtype == pl.String]
+        frame = frame[list(map(str, wanted))]
+        texts = [k for k, kind in enumerate(frame.dtypes) if type(kind) is pl.String]
         if texts:
-            cells = numerals.tidied(pl.concat([columns[k] for k in texts]))
+            matrix = np.empty(frame.shape, order="F")
+            cells = numerals.tidied(pl.concat(map(frame.to_series, texts)))
             floats = numerals.as_floats(cells, self._mark(cells, rows, [wanted[k] for k in texts]))
             matrix[:, texts] = floats.to_numpy().reshape(len(texts), -1).T
-        for k in set(range(len(wanted))).difference(texts):
-            start = 0
-            for chunk in columns[k].get_chunks() if frame.height > 10_000 else [columns[k]]:
-                matrix[start : start + len(chunk), k] = chunk.to_numpy()
-                start += len(chunk)
+            for k in set(range(frame.width)).difference(texts):
+                matrix[:, k] = frame.to_series(k).to_numpy()
+        else:
+            matrix = frame.to_numpy(order="fortran", writable=True)
         finite = np.isfinite(matrix)
         if not finite.all():
-            self._refuse(finite, columns, rows, wanted)
+            self._refuse(finite, frame, rows, wanted)
         return matrix
 
     def place(self, row: int, column: int) -> str:
@@ -76,11 +74,11 @@ class FrameTable(Table):
         return proved or "."
 
     def _refuse(
-        self, finite: np.ndarray, columns: Sequence[pl.Series], rows: np.ndarray, wanted: Sequence[int]
+        self, finite: np.ndarray, frame: pl.DataFrame, rows: np.ndarray, wanted: Sequence[int]
     ) -> NoReturn:
         row = int(np.argmin(finite.all(axis=1)))
         k = int(np.argmin(finite[row]))
-        cell = columns[k][row]
+        cell = frame[row, k]
         text = "" if cell is None else str(cell).strip()
         fault = f"{shown(text)} is not a finite number" if text else "the value is missing"
         if len(wanted) > 1 and not finite[:, k].any():

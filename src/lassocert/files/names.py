@@ -8,6 +8,8 @@ from collections.abc import Callable, Sequence
 
 LISTED = 8
 
+_INTERCEPT = re.compile(r"(x\.)?[\W_]*(intercept|const|constant|_cons)[\W_]*", re.IGNORECASE)
+
 
 def _folded(name: str) -> str:
     return " ".join(unicodedata.normalize("NFKC", name).casefold().split())
@@ -26,9 +28,12 @@ class NameIndex:
 
     def __init__(self, names: Sequence[str], source: str) -> None:
         self._names, self._source = names, source
+        self._exact = {name: position for position, name in enumerate(names)}
         self._positions: dict[Callable[[str], str], dict[str, list[int]]] = {}
 
     def find(self, name: str) -> int | None:
+        if len(self._exact) == len(self._names) and name in self._exact:
+            return self._exact[name]
         for key in _STRICT_TO_LOOSE:
             if key not in self._positions:
                 self._positions[key] = defaultdict(list)
@@ -65,4 +70,4 @@ def listed(names: Sequence[str]) -> str:
 
 def is_intercept(name: str) -> bool:
     """As glmnet, statsmodels, scikit-learn, Spark and Stata call it."""
-    return name == "_cons" or _letters_and_digits(name) in {"intercept", "xintercept", "const", "constant"}
+    return _INTERCEPT.fullmatch(name) is not None
