@@ -35,7 +35,8 @@ class Definition:
         squares = self.variances if problem.standardize else np.ones(problem.p, int)
         strengths, share = factors * Fraction(problem.lam), Fraction(problem.l1_ratio)
         self.thresholds = [
-            real(a * share) * mp.sqrt(real(Fraction(s))) for a, s in zip(strengths, squares.tolist())
+            real(a * share) * mp.sqrt(real(Fraction(s)))
+            for a, s in zip(strengths, squares.tolist(), strict=True)
         ]
         self.ridges = strengths * (1 - share) * squares
 
@@ -66,11 +67,14 @@ class Definition:
             rows[i][i] += self.ridges[j]
         for i in range(len(rows)):
             rows[i] = [entry / rows[i][i] for entry in rows[i]]
-            rows = [r if k == i else [a - r[i] * b for a, b in zip(r, rows[i])] for k, r in enumerate(rows)]
+            rows = [
+                r if k == i else [a - r[i] * b for a, b in zip(r, rows[i], strict=True)]
+                for k, r in enumerate(rows)
+            ]
         rhs = [real(c[j]) - int(signs[j]) * self.thresholds[j] for j in support]
         values = [mp.fdot(map(real, row[len(rows) :]), rhs) for row in rows]
         coef, ties = [mp.zero] * len(signs), {}
-        for j, value in zip(support, values):
+        for j, value in zip(support, values, strict=True):
             assert mp.sign(value) == signs[j] and not (self.problem.positive and value < 0)
             coef[j] = value
         for j in np.flatnonzero(signs == 0):
@@ -97,7 +101,7 @@ def assert_is_solution(problem, reference):
     y_rms = mp.sqrt(real(definition.v @ definition.y**2))
     size = y_rms + abs(intercept) + mp.fdot(rms, map(abs, coef))
     floor = 16 * (mp.ldexp(size, -53) + mp.ldexp(1 + sum(rms), -1075))
-    pairs = [*zip(coef, reference.coef_bounds), (intercept, reference.intercept_bounds)]
+    pairs = [*zip(coef, reference.coef_bounds, strict=True), (intercept, reference.intercept_bounds)]
     for value, bounds in [*pairs, (objective, reference.objective_bounds), (floor, reference.floor)]:
         noise = mp.ldexp(abs(value) + size + size**2, -9000)
         assert real(bounds.lo) - noise <= value <= real(bounds.hi) + noise

@@ -22,6 +22,8 @@ _GUARD_BITS = 16
 
 def rational(value: Any) -> mpq:
     """The exact value of a float, int, rational or mpf."""
+    if isinstance(value, mpq):
+        return value
     if hasattr(value, "_mpf_"):
         return mpq(*libmp.to_rational(value._mpf_))
     return mpq(*value.as_integer_ratio()) if hasattr(value, "as_integer_ratio") else mpq(int(value))

@@ -1,4 +1,4 @@
-"""A primal active-set method, in whatever arithmetic its arrays hold. It only proposes: nothing here is trusted.
+"""A primal active-set method, in whatever arithmetic its arrays hold. Nothing here is trusted.
 
 It minimises b'Hb/2 - c'b + sum_j t_j |b_j| and keeps the active columns independent. In exact arithmetic each
 entry lowers the objective and ends at the minimum for some support and signs, so none recurs and it stops.
@@ -28,7 +28,7 @@ class Quadratic:
 def minimise(
     quadratic: Quadratic, start: np.ndarray, invert: Callable[[np.ndarray], np.ndarray | None]
 ) -> np.ndarray:
-    """The minimiser, as far as the arithmetic can tell. `invert` may decline, and only speeds up the start."""
+    """The minimiser, as far as the arithmetic can tell. `invert` speeds up the start, and may decline."""
     state = _ActiveSet(quadratic, start, invert)
     lengths = np.sqrt(quadratic.hessian.diagonal().astype(float))
     stuck = lengths == 0
@@ -85,7 +85,7 @@ class _ActiveSet:
             self._remove(place)
 
     def enter(self, column: int, sign: int) -> bool:
-        """A column that depends on the active ones takes the place of one: the fit stays, the penalty falls."""
+        """A column that depends on the active ones replaces one: the fit stays, and the penalty falls."""
         self._signs[column] = sign
         while not self._append(column, *(projected := self._project(column))):
             ray = projected[0] * -sign

@@ -1,7 +1,7 @@
 """Proof by enclosure: refine on one factorisation with exact residuals, and bound the error that is left.
 
-With A the scaled Hessian of the support, mu <= its least eigenvalue and rho the scaled residual of the optimality
-equations, the scaled error is at most |rho| / mu and the fit moves by at most |rho| / sqrt(mu).
+With mu at most the least eigenvalue of the support's scaled Hessian, and rho the scaled residual of the
+optimality equations, the scaled error is at most |rho| / mu and the fit's at most |rho| / sqrt(mu).
 """
 
 from enum import Enum
@@ -20,7 +20,7 @@ from lassocert.reference.scaled import Scaled, root_exponent
 
 _EXTRA_BITS = (24, 256, 2400)
 _CHEAP_EXACT_SUPPORT = 64
-_MOST_PARENTS = 32
+_BATCH = 128
 _NEGLIGIBLE_SHARE = power_of_two(-20)
 
 
@@ -129,18 +129,21 @@ class _Refinement:
         return Failure.WRONG_SIGNS if ties is None else ties
 
     def _implied_slopes(self, columns: np.ndarray) -> list[Exact] | None:
-        """If a centred column is sum_k a_k x_k over a few active ones without ridge, g = sum_k a_k t_k sign_k."""
+        """A column sum_k a_k x_k, over a few active ones without ridge, has g = sum_k a_k t_k sign_k."""
         view, support, slopes = self._view, self._support, []
-        pushes = view.thresholds(support) * self._signs
-        for start in range(0, len(columns), 4 * _MOST_PARENTS):
-            batch = columns[start : start + 4 * _MOST_PARENTS]
+        pushes, variances = view.thresholds(support) * self._signs, view.variances(support)
+        budget = len(support) ** 3  # Past this, one exact solve on the whole support is cheaper.
+        for start in range(0, len(columns), _BATCH):
+            batch = columns[start : start + _BATCH]
             for border, variance in zip(view.gram(batch, support), view.variances(batch), strict=True):
                 if not variance:
                     slopes.append(mpq(0))
                     continue
-                sizes = abs(self._factor.solve(border / self._units))
-                parents = np.flatnonzero(sizes > sizes.max() * _NEGLIGIBLE_SHARE)
-                if not 0 < len(parents) <= _MOST_PARENTS or self._ridges[parents].any():
+                if not len(parents := np.flatnonzero(border**2 == variances * variance)[:1]):
+                    sizes = abs(self._factor.solve(border / self._units))
+                    parents = np.flatnonzero(sizes > sizes.max() * _NEGLIGIBLE_SHARE)
+                budget -= len(parents) ** 3
+                if budget <= 0 or not len(parents) or self._ridges[parents].any():
                     return None
                 shares = solve_exactly(self._gram(support[parents]), border[parents, None])
                 if shares is None or shares[:, 0].dot(border[parents]) != variance:

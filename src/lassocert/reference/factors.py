@@ -1,4 +1,4 @@
-"""Approximate solvers for the scaled Hessian of a support, each with a proved bound on its least eigenvalue."""
+"""Approximate solvers for a support's scaled Hessian, each with a proved bound on its least eigenvalue."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -29,7 +29,7 @@ class Factor:
 
 def factorise(scaled: Scaled, floats: FloatView, support: np.ndarray) -> Factor | None:
     """None if the columns are dependent, or too nearly so."""
-    if floats.is_usable and (factor := _float_factor(*floats.hessian(support))):
+    if factor := _float_factor(*floats.hessian(support)):
         return factor
     limits.require_hard_support(len(support))
     return next(filter(None, (_ball_factor(scaled.hessian(support), bits) for bits in _BALL_BITS)), None)

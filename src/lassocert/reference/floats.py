@@ -1,8 +1,8 @@
-"""Float64 passes over X with a priori error bounds. Whatever they cannot vouch for is left to exact arithmetic.
+"""Float64 passes over X with a priori error bounds. What they cannot vouch for is left to exact arithmetic.
 
-A sum of m rounded products errs by at most about m 2^-53 times the sum of their sizes, in any order and with or
-without FMA. The bounds here use twice that, which also covers their own rounding and, within the ranges that are
-checked, underflow. reference/ground-truth.md has the argument.
+A sum of m rounded products errs by at most about m 2^-53 times the sum of their sizes, in any order and with
+or without FMA. The bounds here use twice that, which also covers their own rounding and, within the ranges
+that are checked, underflow. reference/ground-truth.md has the argument.
 """
 
 from functools import cached_property
@@ -13,16 +13,18 @@ from gmpy2 import mpq
 from lassocert.certificate.exact import rationals
 from lassocert.certificate.exact_products import RationalVector
 from lassocert.certificate.surds import power_of_two, rational
+from lassocert.reference import limits
 from lassocert.reference.scaled import Scaled, nearest_float, nearest_floats, root_exponent
 
 EPSILON = 2.0**-52
 _LEAST_WEIGHT = 2.0**-200
 _SAFE_RANGE = (2.0**-600, 2.0**600)
 _BLOCK_ENTRIES = 2**22
+_LARGEST_ERROR = 2.0**-8
 
 
 class FloatView:
-    """Bounds on every column at the cost of a matrix product. NaN marks a column that they say nothing about."""
+    """Bounds on every column at the cost of a matrix product. NaN marks a column that has none."""
 
     def __init__(self, scaled: Scaled) -> None:
         self._scaled, self._view = scaled, scaled.view
@@ -31,7 +33,7 @@ class FloatView:
         self._latest: tuple[bytes | None, tuple[np.ndarray, float]] = (None, (np.empty(0), 0.0))
 
     @cached_property
-    def is_usable(self) -> bool:
+    def _is_usable(self) -> bool:
         if self._problem.X.dtype == object:
             return False
         weights = self._problem.sample_weight
@@ -39,7 +41,7 @@ class FloatView:
 
     @property
     def screens(self) -> bool:
-        return not self._view.is_small and self.is_usable
+        return not self._view.is_small and self._is_usable
 
     def suspects(self, residual: RationalVector, distance: mpq) -> np.ndarray:
         """Every column that may have |g_j| >= its threshold, for a fit within `distance` (RMS) of this one.
@@ -73,12 +75,17 @@ class FloatView:
         return total * (1 - error), total * (1 + error), np.flatnonzero(unknown)
 
     def hessian(self, columns: np.ndarray) -> tuple[np.ndarray, float]:
-        """`Scaled.hessian` in floats, and a bound on the spectral norm of its error (not finite on overflow)."""
+        """`Scaled.hessian` in floats, and a bound on the spectral norm of its error."""
         if columns.tobytes() != self._latest[0]:
-            self._latest = (columns.tobytes(), self._hessian(columns))
+            matrix, error = self._product(columns) if self._is_usable else (np.empty(0), np.inf)
+            if not error < _LARGEST_ERROR:
+                limits.require_hard_support(len(columns))
+                matrix = nearest_floats(self._scaled.hessian(columns))
+                error = EPSILON * float(matrix.trace())
+            self._latest = (columns.tobytes(), (matrix, error))
         return self._latest[1]
 
-    def _hessian(self, columns: np.ndarray) -> tuple[np.ndarray, float]:
+    def _product(self, columns: np.ndarray) -> tuple[np.ndarray, float]:
         view, units, exponents = self._view, self._scaled.units(columns), self._scaled.exponents(columns)
         means = view.means(columns) / units
         centres = nearest_floats(means)

@@ -25,7 +25,7 @@ def solve_exactly(matrix: np.ndarray, rhs: np.ndarray, *, plain: bool = False) -
 
 
 def _eliminate(matrix: np.ndarray, rhs: np.ndarray) -> tuple[np.ndarray, mpz] | None:
-    """Bareiss's method: every division is exact. A zero leading minor makes a semidefinite matrix singular."""
+    """Bareiss's method, whose divisions are exact. A semidefinite matrix with a zero pivot is singular."""
     size = len(matrix)
     table, determinant = np.hstack([matrix, rhs]), mpz(1)
     for k in range(size):

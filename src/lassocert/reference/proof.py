@@ -15,7 +15,7 @@ Interval = tuple[mpq, mpq]
 
 @dataclass(frozen=True)
 class Proof:
-    """Intervals around one exact solution. No coefficient's interval holds 0, and each rounds to one float."""
+    """Intervals around one exact solution. A coefficient's excludes 0 and rounds to one float."""
 
     support: np.ndarray
     coef: list[Interval]
@@ -30,7 +30,7 @@ def rounds_to_one_float(interval: Interval) -> bool:
 
 
 def find_ties(view: ExactView, columns: np.ndarray, slopes: list[Exact]) -> dict[int, int] | None:
-    """Which of these zero coefficients have |g_j| = threshold, and the sign each could take; None if it is more."""
+    """The zeros with |g_j| = threshold, and the sign that each could take. None if a |g_j| is larger."""
     ties, positive = {}, view.problem.positive
     for column, slope, threshold in zip(columns.tolist(), slopes, view.thresholds(columns), strict=True):
         direction = 1 if positive else surds.sign(slope)

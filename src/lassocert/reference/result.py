@@ -1,5 +1,6 @@
 """A proved solution, as users see it."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -36,7 +37,8 @@ class Reference:
     unique: bool | None
     """None if that could not be decided."""
     signs: np.ndarray
-    """The sign of each coefficient. The columns of the non-zero ones are independent, or have a ridge term."""
+    """Of each coefficient. The columns of the non-zero ones are independent, or have a ridge term."""
+    feature_names: Sequence[str] | None
     _proof: Proof
     _floor: Interval
 
@@ -46,7 +48,7 @@ class Reference:
 
     @property
     def ties(self) -> dict[int, int]:
-        """Each zero coefficient whose correlation is exactly at its threshold, and the sign it could take (0: any)."""
+        """Each zero whose correlation is exactly at its threshold, and the sign it could take (0: any)."""
         return dict(sorted(self._proof.ties.items()))
 
     @cached_property
@@ -124,11 +126,13 @@ class Reference:
     def __repr__(self) -> str:
         support = self._proof.support.tolist()
         numbers = [("objective", self.objective), ("intercept", self.intercept)]
-        numbers += [(f"coef[{j}]", self.coef[j]) for j in support[:_SHOWN_COEFFICIENTS]]
+        for j in support[:_SHOWN_COEFFICIENTS]:
+            numbers.append((self.feature_names[j] if self.feature_names else f"coef[{j}]", self.coef[j]))
         rows = [(label, mpmath.nstr(value, min(self.digits, _SHOWN_DIGITS))) for label, value in numbers]
         rows += [("non-zeros", f"{len(support)} of {len(self.signs)}"), ("proof", self.proof)]
         kind = {True: "the only solution", False: "one of many solutions", None: "a solution"}[self.unique]
-        return "\n".join([f"{kind}, to {self.digits} digits", *(f"  {a:<12}{b}" for a, b in rows)])
+        width = max(len(label) for label, _ in rows) + 3
+        return "\n".join([f"{kind}, to {self.digits} digits", *(f"  {a:<{width}}{b}" for a, b in rows)])
 
 
 def rounding_floor(view: ExactView, floats: FloatView, proof: Proof, bits: int) -> Interval:

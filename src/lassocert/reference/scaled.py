@@ -28,7 +28,7 @@ def nearest_floats(values: np.ndarray) -> np.ndarray:
 
 
 class Scaled:
-    """With H the centred Gram matrix plus the ridge terms, and D = diag(units): D^-1 H D^-1 has a diagonal <= 1."""
+    """H is the centred Gram matrix plus the ridge terms; D = diag(units) makes diag(D^-1 H D^-1) <= 1."""
 
     def __init__(self, view: ExactView) -> None:
         self.view = view

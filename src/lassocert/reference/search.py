@@ -51,11 +51,13 @@ class Arithmetic:
 
 
 def _invert_floats(matrix: np.ndarray) -> np.ndarray | None:
-    try:
-        root = np.linalg.inv(np.linalg.cholesky(matrix))
-    except np.linalg.LinAlgError:
+    from scipy.linalg import lapack
+
+    root, failed = lapack.dpotrf(matrix)
+    if failed:
         return None
-    return root.T @ root
+    upper = lapack.dpotri(root)[0]
+    return upper + np.triu(upper, 1).T
 
 
 FLOAT64 = Arithmetic(53, nearest_floats, _invert_floats)
@@ -109,9 +111,7 @@ def _minimise_on(
         return Point(columns, objects([]))
     if arithmetic is FLOAT64:
         limits.require_within(len(start.support), limits.SUPPORT, "non-zero coefficients")
-        hessian, error = floats.hessian(columns)
-        if not error < 1:
-            return start
+        hessian = floats.hessian(columns)[0]
     else:
         limits.require_hard_support(len(start.support))
         hessian = arithmetic.convert(scaled.hessian(columns))

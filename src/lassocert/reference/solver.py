@@ -58,6 +58,10 @@ def check_limits(problem: Problem, digits: int) -> None:
         raise ValueError(f"digits is {digits!r}; it must be a whole number, at least 1")
     limits.require_within(int(digits), limits.DIGITS, "digits")
     limits.require_within(problem.X.size, limits.ENTRIES, "stored entries of X")
+    if not (problem.positive or (problem.lam and problem.l1_ratio)):
+        # Without an l1 term nothing makes the solution sparse.
+        count = problem.p if problem.lam else min(problem.n, problem.p)
+        limits.require_within(count, limits.SUPPORT, "non-zero coefficients")
 
 
 def _start(problem: Problem, guess: Any) -> Point:
@@ -71,7 +75,7 @@ def _start(problem: Problem, guess: Any) -> Point:
 
 def _candidates(scaled: Scaled, floats: FloatView, start: Point) -> Iterator[Point]:
     view = scaled.view
-    if min(view.n, view.p) > _ALWAYS_EXACT and floats.is_usable:
+    if min(view.n, view.p) > _ALWAYS_EXACT:
         found = search(scaled, floats, start, FLOAT64)
         yield found
         start = min(found, start, key=lambda point: view.profiled_objective(point.values, point.support))
@@ -96,7 +100,8 @@ def _solve(scaled: Scaled, floats: FloatView, candidates: Iterator[Point], digit
             signs = Point(proof.support, objects(lo for lo, _ in proof.coef)).signs(view.p)
             signs.flags.writeable = False
             unique = is_unique(view, signs, proof.ties) if proof.ties else True
-            return Reference(digits, unique, signs, proof, rounding_floor(view, floats, proof, bits))
+            floor = rounding_floor(view, floats, proof, bits)
+            return Reference(digits, unique, signs, view.problem.feature_names, proof, floor)
         refuted.add(signs.tobytes())
     raise ExactLimitError(f"the reference is limited to {limits.BITS:,} bits; this problem needs more")
 
