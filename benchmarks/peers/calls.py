@@ -27,7 +27,7 @@ def lassocert(X, y, lams, intercept, tol, threads):
 def lassocert_cross_validate(X, y, lams, intercept, tol, threads, splits):
     import lassocert as lc
 
-    lc.cross_validate(lc.Problem(X, y, 0, fit_intercept=intercept), lams, cv=splits, tol=tol)
+    lc.cross_validate(lc.Problem(X, y, 0, fit_intercept=intercept), lams, cv=splits, tol=tol, n_jobs=threads)
 
 
 def sklearn(X, y, lams, intercept, tol, threads, precompute=False):

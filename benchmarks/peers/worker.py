@@ -48,8 +48,7 @@ def measure(request, call, X, y, pools, clock):
         solve = timed = partial(calls.cross_validate, call, *arguments, splits)
         if call is calls.lassocert:
             timed = partial(calls.lassocert_cross_validate, *arguments, splits)
-        else:
-            threads = 1  # A peer's threads go to its folds.
+        threads = 1  # They go to the folds.
     times = []
     with pools.limit(limits=threads):
         while sum(times) < request["repeat_for"]:

@@ -1,5 +1,6 @@
 """The error of each fold's path on the rows that the fold held out."""
 
+from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Any
@@ -11,6 +12,7 @@ from lassocert.paths.folds import Fold, weights_of
 from lassocert.paths.grid import largest_first
 from lassocert.problem import Problem
 from lassocert.support.progress import with_progress
+from lassocert.support.threads import thread_count
 
 _FITS_AT_ONCE = 50  # One matrix product predicts for this many, and a fold keeps no more of them.
 
@@ -36,13 +38,16 @@ def held_out_errors(
     n_jobs: int | None,
     progress: bool | None,
 ) -> HeldOutErrors:
-    from joblib import Parallel, delayed
+    from joblib import Parallel, delayed, effective_n_jobs
+    from threadpoolctl import threadpool_limits
 
     exponent = int(np.frexp(float(np.abs(problem.y).max()))[1])
     order = largest_first(lams)
     tasks = (delayed(_one_fold)(problem, fold, lams[order].tolist(), method, tol, exponent) for fold in folds)
-    running = Parallel(n_jobs, prefer="threads", return_as="generator")(tasks)
-    errors, refined = zip(*with_progress(running, len(folds), "Folds", progress), strict=True)
+    at_once = effective_n_jobs(n_jobs)  # Folds that run together share BLAS's threads between them.
+    with threadpool_limits(max(1, thread_count() // at_once), "blas") if at_once > 1 else nullcontext():
+        running = Parallel(n_jobs, prefer="threads", return_as="generator")(tasks)
+        errors, refined = zip(*with_progress(running, len(folds), "Folds", progress), strict=True)
     return HeldOutErrors(np.array(errors)[:, np.argsort(order)], exponent, any(refined))
 
 
