@@ -157,16 +157,19 @@ def bound_dual(
         if reach > threshold and (penalty[L2_LO, j] == 0 or (shrink_for_ridge and threshold > 0)):
             ratio = at_least_zero(down(threshold / reach))
             tau = ratio if ratio < tau else tau
-    linear = conjugates = 0.0
+    total = 0.0
     for j in range(len(coef)):
-        if coef[j] != 0:
-            linear = down(linear + down(down(coef[j] * slopes[j]) - up(abs(coef[j]) * radii[j])))
-        if penalty[L2_LO, j] > 0:
-            reach = up((slopes[j] if positive else abs(slopes[j])) + radii[j])
-            past = up(up(tau * reach) - penalty[L1_LO, j])
-            if past > 0:
-                conjugates = up(conjugates + up(up(past / penalty[L2_LO, j]) * up(past / 2)))
-    return tau, down(down(tau * linear) - conjugates)
+        if coef[j] == 0 and penalty[L2_LO, j] == 0:
+            continue
+        least = math.inf  # The term is concave in U_j, so it is least at one end.
+        for end in (down(tau * down(slopes[j] - radii[j])), up(tau * up(slopes[j] + radii[j]))):
+            term = down(coef[j] * end) if coef[j] != 0 else 0.0
+            past = up((end if positive else abs(end)) - penalty[L1_LO, j])
+            if past > 0 and penalty[L2_LO, j] > 0:
+                term = down(term - up(up(past / penalty[L2_LO, j]) * up(past / 2)))
+            least = least if term > least else term
+        total = down(total + least) if least != 0 else total
+    return tau, total
 
 
 @kernel

@@ -1,5 +1,6 @@
 """A closed interval that provably holds a real number."""
 
+import math
 from dataclasses import dataclass
 from typing import Any
 
@@ -33,9 +34,7 @@ class Enclosure:
     @classmethod
     def between(cls, lo: float, hi: float, exponent: int = 0) -> "Enclosure":
         """From `lo * 2**exponent` to `hi * 2**exponent`, exactly."""
-        return _from_raw(
-            libmp.mpf_shift(libmp.from_float(lo), exponent), libmp.mpf_shift(libmp.from_float(hi), exponent)
-        )
+        return _from_raw(_raw(lo, exponent), _raw(hi, exponent))
 
     @property
     def _ends(self) -> tuple[Any, Any]:
@@ -90,6 +89,13 @@ class Enclosure:
 
     def __repr__(self) -> str:
         return self.text(17)
+
+
+def _raw(value: float, exponent: int) -> Any:
+    if not math.isfinite(value):
+        return libmp.from_float(value)
+    top, bottom = value.as_integer_ratio()
+    return libmp.from_man_exp(top, exponent + 1 - bottom.bit_length())
 
 
 def _from_raw(lo: Any, hi: Any) -> Enclosure:

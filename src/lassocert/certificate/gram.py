@@ -18,7 +18,11 @@ def gram(frame: Frame, columns: np.ndarray, known: int = 0) -> np.ndarray:
     """Z[:, columns].T @ Z[:, columns[known:]]."""
     if frame.design.is_sparse:
         stored, means = sparse_columns(frame, columns)
-        return (stored.T @ stored[:, known:]).toarray(order="C") - np.outer(means, means[known:])
+        is_crowded = 8 * stored.nnz > math.prod(stored.shape)  # BLAS is then far faster.
+        products = (
+            _products(stored.toarray(), known) if is_crowded else (stored.T @ stored[:, known:]).toarray("C")
+        )
+        return products - np.outer(means, means[known:])
     task = partial(_block_gram, columns, _affine(frame, columns), known)
     return frame.design.sum_over_dense_blocks(task, frame.root_weights)
 
@@ -29,6 +33,9 @@ def _affine(frame: Frame, columns: np.ndarray) -> np.ndarray:
 
 def dense_columns(frame: Frame, columns: np.ndarray) -> np.ndarray:
     """Z[:, columns].T, contiguous."""
+    if frame.design.is_sparse:
+        stored, means = sparse_columns(frame, columns)
+        return stored.T.toarray() - np.outer(means, frame.root_weights)
     affine, root_w = _affine(frame, columns), frame.root_weights
     parts = [block.gather(columns, affine, root_w[block.rows]).T for block in frame.design.blocks]
     return np.ascontiguousarray(parts[0] if len(parts) == 1 else np.hstack(parts))
@@ -98,5 +105,10 @@ def sweep_from_gram(
 def _block_gram(
     columns: np.ndarray, affine: np.ndarray, known: int, block: DenseBlock, root_w: np.ndarray
 ) -> np.ndarray:
-    gathered = block.gather(columns, affine, root_w)
-    return gathered.T @ gathered[:, known:]
+    return _products(block.gather(columns, affine, root_w), known)
+
+
+def _products(columns: np.ndarray, known: int) -> np.ndarray:
+    if 2 * known < columns.shape[1]:  # The symmetric product takes half the work.
+        return np.ascontiguousarray((columns.T @ columns)[:, known:])
+    return columns.T @ columns[:, known:]

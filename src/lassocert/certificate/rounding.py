@@ -1,6 +1,7 @@
 """Directed rounding in round-to-nearest arithmetic. Each function works in Python and in kernels."""
 
 import sys
+from functools import lru_cache
 from typing import Any
 
 from numba.extending import register_jitable
@@ -46,6 +47,7 @@ def at_least_zero(value: float) -> float:
     return 0.0 if value < 0 else value
 
 
+@lru_cache(1024)
 def gamma(roundings: int) -> float:
     """At least k u / (1 - k u), which bounds the relative effect of k roundings (Higham, lemma 3.1)."""
     return up(roundings * UNIT / down(1 - roundings * UNIT))

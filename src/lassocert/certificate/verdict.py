@@ -6,6 +6,7 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
+from mpmath import libmp
 
 from lassocert.certificate.enclosure import Enclosure
 
@@ -75,9 +76,15 @@ class Certificate:
 
     @cached_property
     def verdict(self) -> Verdict:
-        if self.excess.hi <= self.allowance.lo:
+        if self._is_within_tol() or self.excess.hi <= self.allowance.lo:
             return "optimal"
         return "suboptimal" if self.excess.lo > self.allowance.hi else "undecided"
+
+    def _is_within_tol(self) -> bool:
+        """The usual acquittal, in a tenth of the time: exact, on mpmath's raw numbers."""
+        least = self.optimum.lo._mpf_
+        allowed = libmp.mpf_mul(libmp.from_float(self.tol), least)
+        return libmp.mpf_le(libmp.mpf_sub(self.objective.hi._mpf_, least), allowed)
 
     def _rows(self) -> list[tuple[str, str]]:
         rows = [

@@ -1,4 +1,4 @@
-"""Choosing, each round, between the exact active-set solver and coordinate descent."""
+"""Choosing, each round, between the active-set solver, Newton on the dual and coordinate descent."""
 
 import math
 
@@ -6,27 +6,35 @@ import numpy as np
 
 from lassocert.certificate.frame import Frame
 from lassocert.solvers.coordinate import AcceleratedDescent
+from lassocert.solvers.dual_newton import DualNewton
 from lassocert.solvers.survey import Survey
 from lassocert.solvers.working_set import WorkingSet
 
-_ALWAYS_AFFORDABLE_SUPPORT = 2500
+_ALWAYS_AFFORDABLE_ORDER = 2500
+_SMALL_SUPPORT = 200
 
 
 class Auto:
     def __init__(self, frame: Frame, expects_many_lams: bool) -> None:
         self.frame = frame
         self.working_set = WorkingSet(frame, expects_many_lams)
-        self.descent = AcceleratedDescent(frame)
+        self.descent, self.newton = AcceleratedDescent(frame), DualNewton(frame)
         self.is_exact = False
         """Whether the latest round solved its working set exactly."""
 
+    def begin(self) -> None:
+        """Called before each new lam."""
+        self.descent.work, self.working_set.inflation = 0, math.inf
+
     def improve(self, survey: Survey) -> np.ndarray:
-        largest = max(_ALWAYS_AFFORDABLE_SUPPORT, math.isqrt(self.frame.problem.X.size))
-        # A pass over sparse columns is so cheap that descent goes first, until it has cost what pivoting would.
-        pivoting_pays = (
-            not self.frame.design.is_sparse
-            or self.working_set.batch >= self.frame.problem.p
-            or self.descent.work > survey.support**3 / 50 + 10**6
-        )
-        self.is_exact = pivoting_pays and survey.support <= largest
-        return (self.working_set if self.is_exact else self.descent).improve(survey)
+        problem = self.frame.problem
+        support = problem.p if problem.l1_ratio == 0 and survey.has_ridge else survey.support
+        is_dual = survey.has_ridge and support > max(1.5 * problem.n, _SMALL_SUPPORT)
+        order = problem.n if is_dual else survey.support
+        self.is_exact = order <= max(_ALWAYS_AFFORDABLE_ORDER, math.isqrt(problem.X.size))
+        if self.frame.design.is_sparse and self.working_set.batch < problem.p:
+            # A pass over sparse columns is so cheap that descent goes first, until it has cost as much.
+            self.is_exact &= self.descent.work > order**2 * support / 50 + 4 * problem.X.size
+        if not self.is_exact:
+            return self.descent.improve(survey)
+        return (self.newton if is_dual else self.working_set).improve(survey)

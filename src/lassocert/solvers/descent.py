@@ -51,6 +51,7 @@ class Descent:
     def solve(self, lam: float) -> Certificate:
         frame, settings = self.frame, self.settings
         penalty, method = frame.penalty(lam), self._method()
+        self.auto.begin()
         self.history, caution = [], 1.0
         best_objective = best_violation = np.inf
         idle, trusts_gram = 0, True

@@ -20,6 +20,7 @@ class Survey(NamedTuple):
     worst: float
     """The largest KKT violation."""
     support: int
+    has_ridge: bool
     objective: float
     noise: float
     """Violations this small can be rounding alone."""
@@ -36,7 +37,8 @@ def survey(frame: Frame, penalty: ndarray, sweep: Sweep, tol: float) -> Survey:
         raise OutOfReach("the penalty is too large")
     objective, spread = cost + sweep.length[1] ** 2 / 2, frame.y_spread[1]
     goal = tol * (min(spread, objective / size) if size else spread)
-    return Survey(table, worst, support, objective, 2.0**-50 * (spread + size), goal)
+    has_ridge = frame.problem.l1_ratio < 1 and bool(table[RIDGE].any())
+    return Survey(table, worst, support, has_ridge, objective, 2.0**-50 * (spread + size), goal)
 
 
 @subroutine

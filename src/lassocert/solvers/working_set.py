@@ -7,12 +7,13 @@ import numpy as np
 from lassocert.certificate.frame import Frame, OutOfReach
 from lassocert.certificate.gram import dense_columns, gram
 from lassocert.solvers import pivoting
-from lassocert.solvers.survey import RIDGE, SCORE, Survey, X
+from lassocert.solvers.survey import GRADIENT, RIDGE, SCORE, THRESHOLD, Survey, X
 from lassocert.support.jit import kernel
 
 _MOST_PAUSES = 2000
 _SHORT_COLUMN = 300
 _CACHED_ENTRIES = 2**17
+_FEW_ROWS, _STAGE, _UNPENALISED = 32, 5, 2.0**40
 
 
 class WorkingSet:
@@ -33,6 +34,8 @@ class WorkingSet:
         self._matrix = self._factor = np.empty((0, 0))
         self._active, self._count = np.empty(0, np.intp), 0
         self._ridges = np.empty(0)
+        self.inflation = math.inf
+        """What the l1 penalty was multiplied by in the latest round."""
 
     @property
     def full_gram(self) -> np.ndarray | None:
@@ -41,7 +44,7 @@ class WorkingSet:
         return self._matrix[:size, :size] if size == self.varying and not self.explicit else None
 
     def improve(self, survey: Survey) -> np.ndarray:
-        has_ridge = self.frame.problem.l1_ratio < 1
+        has_ridge = survey.has_ridge
         if self._count:  # The factor is void if lam has changed the ridge, or another method the support.
             held = self.columns[self._active[: self._count]]
             if not survey.table[X, held].all() or (
@@ -50,6 +53,8 @@ class WorkingSet:
                 self._count = 0
         has_all_violators = len(self.columns) == self.varying or self._admit(survey)
         table = survey.table[:SCORE].take(self.columns, axis=1)
+        if self.inflation > 1:
+            self._inflate(table)
         tolerance = survey.noise if has_all_violators else max(survey.noise, survey.worst / 16)
         self._pivot(table, tolerance, survey.noise)
         if has_ridge:
@@ -57,6 +62,20 @@ class WorkingSet:
         x = np.zeros(self.frame.problem.p)
         x[self.columns] = table[X]
         return x
+
+    def _inflate(self, table: np.ndarray) -> None:
+        """Near n non-zeros each pivot is a swap, and far fewer are needed if lam falls by stages."""
+        problem, threshold = self.frame.problem, table[THRESHOLD]
+        if problem.p < problem.n or problem.n < _FEW_ROWS:
+            self.inflation = 1
+            return
+        pull = table[GRADIENT] if problem.positive else np.abs(table[GRADIENT])
+        pressure = (pull / (threshold + _UNPENALISED * (threshold < 1 / _UNPENALISED))).max()
+        self.inflation = min(self.inflation / 2, pressure / _STAGE)
+        if self.inflation > 1.5:
+            threshold *= self.inflation
+        else:
+            self.inflation = 1
 
     def _pivot(self, table: np.ndarray, tolerance: float, noise: float) -> None:
         size, positive = len(self.columns), self.frame.problem.positive
@@ -88,7 +107,8 @@ class WorkingSet:
 
     def _admit(self, survey: Survey) -> bool:
         """Put the most promising columns in the place of the least. Returns whether no violator is left out."""
-        size, room = len(self.columns), max(self.batch, survey.support // 2)
+        size = len(self.columns)
+        room = max(self.batch, 2 * size if survey.support > 0.8 * size else survey.support // 2)
         if not size and room >= self.varying * 2 // 3:
             self._start(self.frame.unit.nonzero()[0])
             return True

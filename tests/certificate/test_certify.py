@@ -1,0 +1,178 @@
+from fractions import Fraction
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from scipy import sparse
+from sklearn.linear_model import Lasso
+
+import lassocert as lc
+from lassocert.certificate import rounding
+from lassocert.certificate.duality import certificates
+from lassocert.certificate.exact import exact_bounds
+from lassocert.certificate.frame import Frame
+from lassocert.certificate.gram import gram, least_singular_value, sweep_from_gram
+from tests import datasets
+from tests.certificate.campaign import misses, trial
+
+TEXTBOOK = lc.Problem([[1, 1], [1, -1], [-1, 1], [-1, -1]], [3, 1, -1, -3], 1.2)
+FLOATS = st.floats(allow_nan=False, allow_infinity=False)
+
+
+def exact_certificate(problem, coef, intercept):
+    truth = lc.solve_reference(problem)
+    point = exact_bounds(problem, coef, intercept)
+    return lc.Certificate(coef, intercept, 1e-8, point, truth.objective_bounds, truth.floor, "")
+
+
+def test_a_slice_of_the_soundness_campaign():
+    results = [trial(seed) for seed in range(600)]
+    assert {seed: result[3] for seed, result in enumerate(results) if result[3]} == {}
+    assert {result[:2] for result in results} == {
+        (verdict, how) for verdict in ("optimal", "suboptimal") for how in ("float64", "exact arithmetic")
+    }
+
+
+def test_the_campaign_notices_unbounded_rounding(monkeypatch):
+    monkeypatch.setattr("lassocert.certificate.frame.gamma", lambda _: 2.0**-90)
+    assert any(trial(seed)[3] for seed in range(600))
+
+
+@pytest.mark.parametrize(
+    ("coef", "objective", "kkt", "verdict"),
+    [((0.8, 0), 2.18, 0, "optimal"), ((0, 0), 2.5, 0.8, "suboptimal"), ((2, 1), 3.6, 1.2, "suboptimal")],
+)
+def test_textbook_points(coef, objective, kkt, verdict):
+    certificate = lc.certify(TEXTBOOK, coef)
+    assert certificate.verdict == verdict
+    assert repr(certificate).startswith(verdict)
+    found = [float(certificate.objective), float(certificate.excess), float(certificate.kkt)]
+    assert found == pytest.approx([objective, objective - 2.18, kkt], abs=1e-12)
+
+
+@pytest.mark.parametrize(("factor", "verdict"), [(1 - 1e-9, "optimal"), (1 + 1e-9, "suboptimal")])
+def test_the_verdict_turns_exactly_at_the_tolerance(factor, verdict):
+    error = np.sqrt(2 * 1e-8 * 2.18) * factor
+    assert lc.certify(TEXTBOOK, [0.8 + error, 0]).verdict == verdict
+    assert lc.certify(TEXTBOOK, [0.8, 0], error).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    "store", [np.ascontiguousarray, np.asfortranarray, sparse.csr_array, sparse.csc_array]
+)
+@pytest.mark.parametrize("lam", [0, 0.05])
+def test_enclosures_hold_over_many_blocks_and_threads(store, lam, monkeypatch):
+    monkeypatch.setattr("lassocert.certificate.design._ENTRIES_PER_THREAD", 1000)
+    X, y = datasets.autoregressive(9001, 11, 0.9)
+    problem = lc.Problem(store(X * (X > 0) + np.eye(11)[3] * 1e6), y, lam, sample_weight=np.abs(y).round(1))
+    fit = lc.solve(problem)
+    for coef, verdict in ((fit.coef, "optimal"), (fit.coef * 1.01, "suboptimal")):
+        certificate = lc.certify(problem, coef, fit.intercept)
+        assert (certificate.verdict, "float64" in certificate.proof) == (verdict, True)
+        assert misses(certificate, exact_certificate(problem, coef, fit.intercept)) == []
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_a_sweep_from_the_gram_matrix_is_sound(seed):
+    rng = np.random.default_rng(seed)
+    X, y = datasets.autoregressive(50, 6, 1 - 10.0 ** -(seed % 10), seed=seed)
+    X = (X + 10.0 ** (seed % 7)) * 10 ** rng.uniform(-3, 3, 6)
+    store = sparse.csc_array if seed % 2 else np.asarray
+    problem = lc.Problem(store(X), y, 1e-5, sample_weight=rng.random(50), fit_intercept=seed % 3 > 0)
+    fit, frame, columns = lc.solve(problem), Frame(problem), np.arange(6)
+    sweep = sweep_from_gram(frame, frame.first, columns, gram(frame, columns), fit.coef)
+    for certificate in certificates(frame, frame.penalty(problem.lam), sweep, fit.intercept, 1e-8):
+        assert misses(certificate, exact_certificate(problem, fit.coef, fit.intercept)) == []
+
+
+@pytest.mark.parametrize("gap", [1, 1e-2, 1e-4, 1e-7, 0])
+def test_the_singular_value_bound_is_below_the_truth(gap):
+    rng = np.random.default_rng(0)
+    X = rng.standard_normal((30, 4))
+    X[:, 3] = X[:, 0] + gap * X[:, 3]
+    truth = np.linalg.svd(datasets.standardised(X, X[:, 0])[0] / np.sqrt(30), compute_uv=False)[-1]
+    bound = least_singular_value(Frame(lc.Problem(X, X[:, 0], 0)), np.arange(4))
+    assert bound <= truth
+    assert (bound > 0) == (gap >= 1e-4)
+
+
+@pytest.mark.parametrize("name", ["diabetes", "meats", "permeability_qsar"])
+@pytest.mark.filterwarnings("ignore:Objective did not converge")
+def test_scikit_learn_is_graded_on_real_data(name):
+    X, y = datasets.standardised(*datasets.real(name))
+    problem = lc.Problem(X, y, datasets.lambda_max(X, y) / 10)
+    for settings, verdict in (
+        ({"max_iter": 1}, "suboptimal"),
+        ({"max_iter": 10**5, "tol": 1e-10}, "optimal"),
+    ):
+        model = Lasso(problem.lam, **settings).fit(X, y)
+        assert lc.certify(problem, model.coef_, model.intercept_).verdict == verdict
+
+
+def test_the_changed_column_is_named_first():
+    X, y = datasets.real("diabetes")
+    problem = lc.Problem(X, y, 0.1)
+    fit = lc.solve(problem)
+    for column in range(10):
+        certificate = lc.certify(problem, fit.coef + 30 * np.eye(10)[column], fit.intercept)
+        assert (certificate.verdict, certificate.worst_columns[0].column) == ("suboptimal", column)
+
+
+def test_huge_cancelling_coefficients_buy_no_pardon():
+    problem = lc.Problem([[1, 1], [2, 2], [4, 4]], [1, 2, 3], 0)
+    assert lc.certify(problem, [2.0**60, -(2.0**60)]).verdict == "suboptimal"
+
+
+def test_a_negative_coefficient_is_infeasible_under_positive():
+    certificate = lc.certify(lc.Problem(TEXTBOOK.X, TEXTBOOK.y, 1.2, positive=True), [0.8, -1e-300])
+    assert (certificate.verdict, certificate.worst_columns[0].column) == ("suboptimal", 1)
+
+
+def test_data_changed_after_the_problem_was_built_is_seen():
+    X = TEXTBOOK.X.copy()
+    problem = lc.Problem(X, TEXTBOOK.y, 1.2)
+    assert lc.certify(problem, [0.8, 0]).verdict == "optimal"
+    X *= 2
+    assert lc.certify(problem, [0.8, 0]).verdict == "suboptimal"
+    X[0, 1] = np.nan
+    with pytest.raises(ValueError, match="NaN"):
+        lc.certify(problem, [0.8, 0])
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (([1],), "coef needs"),
+        (([np.nan, 0],), "finite"),
+        (([0, 0], 1), "fit_intercept=False"),
+        (([0, 0], 0, -1), "tol"),
+    ],
+)
+def test_bad_answers_are_named(arguments, cause):
+    with pytest.raises(ValueError, match=cause):
+        lc.certify(lc.Problem(TEXTBOOK.X, TEXTBOOK.y, 1, fit_intercept=False), *arguments)
+
+
+@given(FLOATS)
+def test_up_and_down_pass_the_neighbouring_floats(value):
+    with np.errstate(all="ignore"):
+        assert rounding.down(value) <= np.nextafter(value, -np.inf)
+        assert rounding.up(value) >= np.nextafter(value, np.inf)
+
+
+@given(FLOATS.map(abs), FLOATS.map(abs))
+def test_directed_products(left, right):
+    assert (
+        rounding.product_down(left, right)
+        <= Fraction(left) * Fraction(right)
+        <= rounding.product_up(left, right)
+    )
+
+
+@given(FLOATS, st.integers(-3000, 3000))
+def test_an_enclosure_holds_exactly_its_float(value, exponent):
+    exact = Fraction(value) * Fraction(2) ** exponent
+    enclosure = lc.Enclosure.between(value, value, exponent)
+    assert exact in enclosure
+    assert exact + Fraction(1, 2**5000) not in enclosure
