@@ -20,7 +20,11 @@ def headline(report: Report, comparison: Comparison | None = None) -> str:
 def sentences(report: Report, comparison: Comparison | None = None) -> list[str]:
     """What stands under the headline."""
     total = score(report.results)
-    lines = [f"{total} judged results pass: {counted(report.results)}." if total else "Nothing was judged."]
+    lines = [
+        f"{total} judged results pass. Verdicts: {counted(report.results)}."
+        if total
+        else "Nothing was judged."
+    ]
     if comparison:
         lines.append(f"Against the baseline: {comparison.summary}.")
     if refined := sum(result.extra_precision for result in report.results):

@@ -55,6 +55,11 @@ class Source:
     own: Problem | None = None
 
     def request(self, point: Point) -> Request:
+        X, y, options = self.data(point)
+        lam = _stored(point.lam * lambda_max(Problem(X, y, 0.0, **options)), point)
+        return Request(X, y, float(lam), options, id="study/point", dtype=point.dtype)
+
+    def data(self, point: Point) -> tuple[np.ndarray, np.ndarray, dict[str, Any]]:
         """A repeat has the same random draws at every point, so that a curve varies one thing."""
         if self.own is None:
             design = DESIGNS[point.design]
@@ -74,8 +79,7 @@ class Source:
         options = {
             name: _stored(value, point) if np.ndim(value) else value for name, value in options.items()
         }
-        lam = _stored(point.lam * lambda_max(Problem(X, y, 0.0, **options)), point)
-        return Request(X, y, float(lam), options, id="study/point", dtype=point.dtype)
+        return X, y, options
 
 
 def points_of(axes: Mapping[str, Any], repeats: int, source: Source) -> list[Point]:

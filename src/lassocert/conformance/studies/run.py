@@ -65,6 +65,9 @@ def study(
         shaping | {"scale": scale, "offset": offset, "lam": lam, "dtype": dtype}, repeats, source
     )
     tols = plan.values_of("tol", tol)
+    for point in points:  # One that cannot be built must not stop the study halfway.
+        if point.repeat == 0:
+            source.data(point)
     if csv is not None:
         table.require_own_csv(csv)
     parallel = joblib.Parallel(n_jobs, return_as="generator_unordered")

@@ -35,7 +35,7 @@ for (const block of document.querySelectorAll(".code")) {
     getSelection().selectAllChildren(source); // Where the clipboard is closed to the page, the keyboard can copy.
     await navigator.clipboard?.writeText(source.textContent);
   });
-  block.prepend(button);
+  block.append(button);
 }
 
 form.hidden = false;
