@@ -1,6 +1,7 @@
 """The `lassocert` command. Each subcommand is a module here with `configure(parser)` and `run(args)`."""
 
 import argparse
+import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
@@ -31,12 +32,16 @@ COMMANDS = {
 def main(argv: Sequence[str] | None = None) -> int:
     words = list(sys.argv[1:] if argv is None else argv)
     args = _parser(words[0] if words else None).parse_args(words)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # A name that the terminal cannot show is no failure.
+        sys.stdout.reconfigure(errors="backslashreplace")
     try:
         return args.run(args)
     except (ValueError, OSError, MissingExtra) as error:
         return _report(error, BAD_INPUT)
     except (ArithmeticError, RuntimeError) as error:
         return _report(error, FAILED)
+    except MemoryError as error:
+        return _report(MemoryError(f"out of memory. {error}".strip()), BAD_INPUT)
     except KeyboardInterrupt:
         return INTERRUPTED
 
