@@ -65,9 +65,9 @@ def report(seconds):
     lines = [
         "# Certifying a 100 MB CSV file",
         "",
-        "Seconds, best of seven in one process, so without start-up. `lassocert certify` reads the data and the",
-        "coefficients, checks every cell, proves the fit optimal at a tenth of the largest lambda and prints the",
-        "result. The readers only load the data, and all of them round correctly.",
+        "Seconds, best of seven in one process, so without start-up. `lassocert certify` reads the data",
+        "and the coefficients, checks every cell, proves the fit optimal at a tenth of the largest lambda",
+        "and prints the result. The readers only load the data, and all of them round correctly.",
         "",
         f"Made by `pytest benchmarks/test_files.py` on {os.cpu_count()} {platform.machine()} cores, with"
         f" Polars {pl.__version__} and PyArrow {pyarrow.__version__}.",

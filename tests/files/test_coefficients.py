@@ -24,6 +24,7 @@ WITH_INTERCEPT = {
     "glmnet-transposed.csv": '"","(Intercept)","rise time","b","850"\n"s0",4,1.5,0,-0.25\n',
     "broom.csv": '"","term","step","estimate"\n"1","(Intercept)",1,4\n"2","b",1,0\n"3","850",1,-0.25\n'
     '"4","rise time",1,1.5\n',
+    "remarks.csv": '"",s0,remark\n(Intercept),4,ok\nrise time,1.5,ok\nb,0,ok\n850,-0.25,ok\n',
     "statsmodels.csv": ",0\nconst,4\n850,-0.25\nB,0\nRise Time,1.5\n",
     "statsmodels-unnamed.csv": "const,4\nx3,-0.25\nx1,1.5\nx2,0\n",
     "one-row.csv": "b,850,rise time,intercept\n0,-0.25,1.5,4\n",
@@ -57,7 +58,7 @@ def test_by_position(write, content):
 
 def test_the_place_of_an_unnamed_intercept_is_not_guessed(write):
     path = write("4\n1.5\n0\n-0.25\n")
-    with pytest.raises(ValueError, match="4 coefficients for 3 features.*--intercept first"):
+    with pytest.raises(ValueError, match=r"4 coefficients for 3 features.*--intercept first"):
         matched(path)
     assert matched(path, intercept_at="first") == (COEF, 4)
     assert matched(path, intercept_at="last") == ([4, 1.5, 0], -0.25)
@@ -69,14 +70,14 @@ def test_a_feature_named_const_is_a_feature(write):
 
 def test_absent_coefficients_are_zero_only_on_request(write):
     path = write("name,coef\n850,-0.25\nrise time,1.5\n")
-    with pytest.raises(ValueError, match="no coefficient for 'b'.*--absent-are-zero"):
+    with pytest.raises(ValueError, match=r"no coefficient for 'b'.*--absent-are-zero"):
         matched(path)
     assert matched(path, absent_are_zero=True) == (COEF, None)
 
 
 def test_one_fit_of_several(write, tmp_path):
     path = write('"","s0","s1"\n"(Intercept)",9,4\n"rise time",0,1.5\n"b",0,0\n"850",0,-0.25\n')
-    with pytest.raises(ValueError, match="'s0', 's1'.*--coef-column"):
+    with pytest.raises(ValueError, match=r"'s0', 's1'.*--coef-column"):
         matched(path)
     assert matched(path, "s1") == (COEF, INTERCEPT)
     fits = {"B": np.column_stack([np.zeros(3), COEF]), "FitInfo": {"Intercept": [9.0, 4.0], "Lambda": [2, 1]}}

@@ -1,8 +1,10 @@
 import csv
+import io
 import json
 import shlex
 import shutil
 import subprocess
+import sys
 from fractions import Fraction
 from importlib import import_module
 
@@ -199,6 +201,18 @@ def test_names_stay_text(run, write, tmp_path):
     assert "red" in outcome.out and "\x1b" not in outcome.out
     assert rows_of(tmp_path / "a.csv")[2][0] == "'=1+1"
     assert run("certify", *data, "--coef", tmp_path / "a.csv").status == 0
+
+
+def test_a_name_that_the_terminal_cannot_show(run, write, monkeypatch):
+    monkeypatch.setattr(sys, "stdout", io.TextIOWrapper(io.BytesIO(), "ascii", write_through=True))
+    assert run("solve", write("\u6c34,y\n1,2\n2,5\n"), "--target", "y", "--lam", 0.1).status == 0
+    assert rb"\u6c34" in sys.stdout.buffer.getvalue()
+
+
+def test_running_out_of_memory_is_one_message(run, bread, monkeypatch):
+    monkeypatch.setattr("lassocert.join.solve", lambda *_: np.empty(2**55))
+    outcome = run("solve", *bread, "--lam", 1)
+    assert outcome.status == 2 and outcome.err.startswith("lassocert: out of memory")
 
 
 def test_a_failed_run_leaves_every_file_as_it_was(run, write, tmp_path, monkeypatch):

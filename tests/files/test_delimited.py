@@ -39,6 +39,8 @@ SAME = {
     "R write.csv": '"","a","b","y"\n"1",0.5,-2,3\n"2",4,1250.75,6\n"5",7,8,9.25\n',
     "R write.csv2": '"";"a";"b";"y"\n"Fiat 1.5";0,5;-2;3\n"b";4;1250,75;6\n"c";7;8;9,25\n',
     "R write.table": '"a" "b" "y"\n"1" 0.5 -2 3\n"2" 4 1250.75 6\n"3" 7 8 9.25\n',
+    "spaces in row names": "\ta\tb\ty\nloaf 1 2\t0.5\t-2\t3\nloaf 2 2\t4\t1250.75\t6\nloaf 3 2\t7\t8\t9.25\n",
+    "semicolons in row names": ",a,b,y\nk;1;k,0.5,-2,3\nk;2;k,4,1250.75,6\nk;3;k,7,8,9.25\n",
     "NumPy savetxt": "# " + CLEAN.replace(",", " "),
 }
 
@@ -59,7 +61,8 @@ REFUSED = {
     CLEAN.replace(",6", ""): "row 3, column 'y': the value is missing",
     CLEAN + '1,"2,3\n4,5,6\n': "row 5",
     "id,a,y\nk,1,2\nm,3,4\n": "column 'id'.*--ignore",
-    "a,b,y\n,kg,m\n1,2,3\n": "row 2.*--rows",
+    "a,b,y\nkg,,m\n1,2,3\n": "row 2.*--rows",
+    ",y\nk,n/a\nm,2\nn,3\n": "row 1 or row 2 could be the header",
     "a,b,y\ng,kg,m\n1,2,3\n": "row 1 or row 2 could be the header.*--header-row.*--rows 3:",
     "a;y\n1,250;2\n3;4\n": "row 2, column 'a': '1,250' could have decimals or thousands.*--decimal",
     "a;y\n1.250;2\n3;4\n": "'1.250' could have decimals or thousands",

@@ -131,7 +131,7 @@ def test_a_workbook_with_notes_a_title_and_numbers_as_text(tmp_path):
 
 def test_the_choice_of_a_sheet_or_an_array_is_not_guessed(tmp_path):
     path = workbook(tmp_path / "a.xlsx", train=[["a", "y"], [1, 2]], test=[["a", "y"], [3, 4]])
-    with pytest.raises(ValueError, match="'train', 'test'.*--sheet"):
+    with pytest.raises(ValueError, match=r"'train', 'test'.*--sheet"):
         read(path)
     assert read(path, part="Test").X.tolist() == [[3]]
     np.savez(tmp_path / "a.npz", train=X, test=2 * X, y=Y, short=Y[:2])
@@ -163,7 +163,7 @@ def test_declared_sizes_are_refused_before_they_are_allocated(tmp_path, write):
     book.save(tmp_path / "a.xlsx")
     for path, message in [
         (write(banner + "2 900000000 1\n1 1 1\n", "wide.mtx"), "900,000,000 columns; the limit"),
-        (write(banner + "90000000000 2 1\n1 1 1\n", "tall.mtx"), "rows; the limit"),
+        (write(banner + "900000000 2 1\n1 1 1\n", "tall.mtx"), "rows; the limit"),
         (write(banner + "9 9 90000000000\n1 1 1\n", "full.mtx"), "far too short"),
         (write("1 2000000000:1\n", "a.svm"), "columns; the limit"),
         (write(header.getvalue(), "a.npy"), "cannot be read"),

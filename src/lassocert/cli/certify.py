@@ -70,7 +70,7 @@ def run(args: argparse.Namespace) -> int:
         errors = coefficient_errors(problem, coef, intercept)
 
     def content() -> dict[str, object]:
-        extra = {"convention": str(convention), "explanations": why.sentences}
+        extra: dict[str, object] = {"convention": str(convention), "explanations": why.sentences}
         if errors is not None:
             extra["correct_digits"] = errors.digits
         return fit_outputs.answer_json(problem, certificate) | extra

@@ -200,5 +200,5 @@ def _rows(text: str) -> tuple[int | None, int | None]:
     match = re.fullmatch(r"([1-9][0-9]{0,9})?:([1-9][0-9]{0,9})?", text)
     if match is None:
         raise argparse.ArgumentTypeError(f"{text!r} is not FIRST:LAST, such as 3:120, 3: or :120")
-    first, last = (end and int(end) for end in match.groups())
+    first, last = (int(end) if end else None for end in match.groups())
     return first, last

@@ -36,7 +36,7 @@ class ArrayTable(Table):
             matrix = matrix.reshape(-1, 1)
         if matrix.ndim > 2 or 0 in matrix.shape:
             raise ValueError(f"{source} must be rows by columns, and not empty; its shape is {matrix.shape}")
-        require_within_limits(source, *matrix.shape)
+        require_within_limits(source, *matrix.shape, sparse=is_sparse(matrix))
         super().__init__(source, matrix.shape[1], names)
         self.matrix = matrix
         if is_sparse(matrix):
@@ -113,7 +113,7 @@ def open_matrix_market(path: Path, options: ReadOptions) -> Table:
 
     with reading(str(path), "Matrix Market"):
         rows, columns, entries, *_ = io.mminfo(path)
-    require_within_limits(str(path), rows, columns)
+    require_within_limits(str(path), rows, columns, sparse=True)
     if entries > 2 * path.stat().st_size:
         raise ValueError(f"{path} declares {entries:,} entries, and is far too short to hold them")
     # SciPy reads "1,5" as 1, and crashes on a last line that has anything after its number but a line end.

@@ -99,7 +99,8 @@ def _from_frame(table: Any, column: str | None) -> Coefficients:
             " say which holds the coefficients with --coef-column"
         )
     values = table.numbers(frame, rows, numeric if len(numeric) == 1 else usual).ravel()
-    label = [j for j in texts if table.name(j).casefold() in _LABEL_NAMES] or texts or row_names
+    named = [j for j in texts if table.name(j).casefold() in _LABEL_NAMES]
+    label = named or [j for j in row_names if _holds_labels("", cells[j])] or texts or row_names
     return Coefficients(table.source, values, [*map(unguarded, cells[label[0]])] if label else None)
 
 

@@ -6,6 +6,7 @@ import csv
 import io
 import mmap
 import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
 from pathlib import Path
@@ -18,11 +19,10 @@ from lassocert.files.frames import SheetTable
 from lassocert.files.layout import SAMPLE_ROWS, extent, find_layout, is_number
 from lassocert.files.table import ReadOptions, open_text, reading, require_within_limits
 
-SEPARATORS = ("\t", ";", ",", "|", " ")
-
+_SEPARATORS = ("\t", ";", "|", ",")
 _LONG_LINE, _LONG_LINES_SAMPLED = 1000, 4
 _CHARACTERS_SAMPLED = 30_000
-_CELLS_SCORED = 50
+_CELLS_SAMPLED = 50
 _SEPARATOR_LINE = re.compile(r"sep=(.)\s*")  # Excel's way to declare it.
 _R_PRINTED_TITLE = re.compile(r"\d+ x \d+ sparse Matrix of class")
 
@@ -49,7 +49,7 @@ class DelimitedTable(SheetTable):
         self._is_padded = any(f'{self.separator} "' in line for line in lines[self._lines_above :])
         if self.separator == ";":
             self.doubtful_marks = ",."
-        sample = [cell for row in rows[self.first_row - 1 :] for cell in row[:_CELLS_SCORED]]
+        sample = [cell for row in rows[self.first_row - 1 :] for cell in row[:_CELLS_SAMPLED]]
         self._sample = sample if any(mark in "".join(sample) for mark in self.doubtful_marks) else []
 
     def read(self, numeric: Sequence[int]) -> pl.DataFrame:
@@ -147,16 +147,15 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[list[str], int
 
 
 def _separator(lines: Sequence[str]) -> str:
-    """The one that leaves the largest share of numbers in the last lines. A single column needs none."""
-    tail = [line[:_LONG_LINE] for line in lines if line.strip()][-20:]
+    """Of the marks that set numbers apart, the one that cuts the most lines alike. Failing those, spaces."""
+    tail = [line[:_LONG_LINE] for line in lines if any(map(str.isdigit, line))][-20:]
 
-    def share_of_numbers(separator: str) -> float:
-        rows = [row[:_CELLS_SCORED] for row, _ in _rows(tail, separator)]
-        split = [row for row in rows if len(row) > 1 and any(map(is_number, row))]
-        if 3 * len(split) < sum(any(map(str.isdigit, line)) for line in tail):
-            return 0.0
-        cells = [cell for row in split for cell in row if cell]
-        return sum(map(is_number, cells)) / len(cells) if cells else 0.0
+    def sets_numbers_apart(mark: str) -> bool:
+        split = sum(len(row) > 1 and any(map(is_number, row)) for row, _ in _rows(tail, mark))
+        return split > 0 and 2 * split >= len(tail)
 
-    shares = {separator: share_of_numbers(separator) for separator in SEPARATORS}
-    return max(shares, key=lambda separator: shares[separator])
+    def lines_cut_alike(mark: str) -> int:
+        return max(Counter(line.count(mark) for line in lines if mark in line).values())
+
+    last_resort = " " if sets_numbers_apart(" ") else _SEPARATORS[0]
+    return max(filter(sets_numbers_apart, _SEPARATORS), key=lines_cut_alike, default=last_resort)

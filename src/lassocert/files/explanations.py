@@ -39,18 +39,21 @@ def explain(
     given, sentences, furthest = np.append(coef, intercept), [], []
     only_rounded = False
     # An optimum that float64 cannot hold leaves less to say, and must not hide the verdict.
-    with np.errstate(all="ignore"), suppress(ArithmeticError, RuntimeError):
+    with np.errstate(all="ignore"), suppress(ArithmeticError, RuntimeError, ValueError):
         best = _optimum(problem, convention)
-        if (printed := printed_digits(given)) is not None:
+        excess = float(certificate.excess)
+        if math.isfinite(excess) and (printed := printed_digits(given)) is not None:
             only_rounded = printed.could_print(best)
-            sentences.append(printed.sentence(problem, best, float(certificate.excess), only_rounded))
+            sentences.append(printed.sentence(problem, best, excess, only_rounded))
         furthest = _furthest(problem, given, best)
     if not only_rounded:
         tolerances = [certificate.tol] + [LOOSE_TOL] * (certificate.tol < LOOSE_TOL < needed / 100)
         if other := other_problem(problem, coef, intercept, convention, tolerances):
             return Explanation((other,))
     if 0 < needed < 1e-2:
-        sentences.append(f"They would count as optimal with --tol {10 ** math.ceil(math.log10(needed)):.0e}.")
+        sentences.append(
+            f"The answer counts as optimal with --tol {10 ** math.ceil(math.log10(needed)):.0e}."
+        )
     return Explanation(tuple(sentences), () if only_rounded else tuple(furthest))
 
 
@@ -71,7 +74,7 @@ def _furthest(problem: Problem, given: np.ndarray, best: np.ndarray) -> list[tup
     shift = abs(given[-1] - best[-1])
     shift = min(shift, abs(given[-1] - best[-1] + stats.means @ errors))
     sizes = np.append(np.abs(errors) * stats.scales(problem.fit_intercept), shift)
-    names = [*map(problem.column_name, columns), results.INTERCEPT]
+    names = [*map(problem.column_name, columns.tolist()), results.INTERCEPT]
     places = [*columns, problem.p]
     order = [k for k in np.argsort(-sizes)[:FURTHEST] if sizes[k] > sizes.max() / 100]
     return [(names[k], float(given[places[k]]), float(best[places[k]])) for k in order]

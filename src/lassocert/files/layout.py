@@ -10,7 +10,7 @@ from lassocert.files.table import ReadOptions
 SAMPLE_ROWS = 200
 
 _NUMBER = re.compile(r"[-+\u2212]?(\d[\d.,\u00a0\u202f]*|[.,]\d+)([eE][-+]?\d+)?|\.")  # R prints 0 as ".".
-_NO_VALUE = {"", "na", "nan", "n/a", "null", "inf", "-inf"}
+_NOT_FINITE = {"NA", "NaN", "nan", "Inf", "-Inf", "inf", "-inf"}
 _INDEX_NAMES = {"", "Unnamed: 0"}
 
 Row = Sequence[str]
@@ -74,7 +74,8 @@ def _header_row(rows: Sequence[Row], source: str) -> int:
     """The header's number, or 0. It is the fullest row of the text that stands just above the numbers."""
     numeric = [i for i, row in enumerate(rows) if _has_numbers(row)]
     if not numeric:
-        raise ValueError(f"{source} has no rows of numbers in its first {SAMPLE_ROWS} rows")
+        where = f" in its first {SAMPLE_ROWS} rows; see --header-row" * (len(rows) >= SAMPLE_ROWS)
+        raise ValueError(f"{source} has no rows of numbers{where}")
     width = Counter(extent(rows[i]) for i in reversed(numeric)).most_common(1)[0][0]
     start, *later = (i for i in numeric if 2 * extent(rows[i]) > width)
 
@@ -82,11 +83,14 @@ def _header_row(rows: Sequence[Row], source: str) -> int:
     plain = [i for i in above if not _is_comment(rows[i])]
     if plain:
         block = [i for rank, i in enumerate(reversed(plain)) if i == plain[-1] - rank]
-        filled = {i: sum(map(bool, rows[i])) for i in block}
+        # The cell over row names may be empty, so it is not counted.
+        first = min(next(j for j, cell in enumerate(rows[i]) if cell) for i in (*block, start))
+        filled = {i: sum(map(bool, rows[i][first + 1 :])) for i in block}
         fullest = sorted(i + 1 for i in block if filled[i] == max(filled.values()))
         if len(fullest) > 1:
             raise ValueError(
-                f"{source}: row {fullest[0]} or row {fullest[-1]} could be the header; say which with"
+                f"{source}: row {fullest[0]} or row {fullest[-1]} could be the header, as neither holds a"
+                " number; say which with"
                 f" --header-row, and where the data start with --rows {start + 1}:"
             )
         return fullest[0]
@@ -135,11 +139,11 @@ def _column(rows: Sequence[Row], column: int) -> list[str]:
 
 
 def _has_numbers(row: Row) -> bool:
-    return not _is_comment(row) and any(is_number(cell) or cell in ("NA", "NaN", "nan") for cell in row)
+    return not _is_comment(row) and any(is_number(cell) or cell in _NOT_FINITE for cell in row)
 
 
 def _is_text(cell: str) -> bool:
-    return not is_number(cell) and cell.lower() not in _NO_VALUE
+    return bool(cell) and not is_number(cell) and cell not in _NOT_FINITE
 
 
 def _is_comment(row: Row) -> bool:

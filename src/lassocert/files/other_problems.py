@@ -53,7 +53,7 @@ def other_problem(
         at = "" if tol == tolerances[0] else f" --tol {tol:g}"
         for variant, meaning, flags in variants[1:]:
             if _is_optimal(variant, coef, intercept, convention, tol):
-                return f"These coefficients are optimal {meaning}: {flags}{at and ' with' + at}."
+                return f"These coefficients are optimal {meaning}: {flags}{at and ' and' + at}."
         if found := explain_answer(problem, coef, intercept, tol):
             return (
                 f"These coefficients are optimal for the problem with {found.description}:"
@@ -137,7 +137,7 @@ def _is_optimal(
         return False
     try:
         return certify(problem, coef, intercept, tol, convention=convention).verdict == "optimal"
-    except ValueError:  # The convention is not defined on these data.
+    except (ValueError, ArithmeticError, RuntimeError):  # That problem is undefined here, or out of reach.
         return False
 
 

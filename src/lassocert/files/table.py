@@ -10,6 +10,8 @@ from typing import Any, TextIO
 
 MOST_COLUMNS = 20_000_000
 MOST_ROWS = 2_000_000_000
+MOST_SPARSE_ROWS = 100_000_000
+"""Lower, because a sparse file of a few bytes can declare them."""
 MOST_VALUES_IN_MEMORY = 4_000_000_000
 
 
@@ -51,10 +53,12 @@ class Table(ABC):
         """One matrix of finite floats for each group of columns, from one pass over the file."""
 
 
-def require_within_limits(source: str, rows: int, columns: int, values_in_memory: int = 0) -> None:
+def require_within_limits(
+    source: str, rows: int, columns: int, values_in_memory: int = 0, *, sparse: bool = False
+) -> None:
     """Refuse a size that a file declares, before anything of that size is allocated."""
     for count, limit, what in (
-        (rows, MOST_ROWS, "rows"),
+        (rows, MOST_SPARSE_ROWS if sparse else MOST_ROWS, "rows"),
         (columns, MOST_COLUMNS, "columns"),
         (values_in_memory, MOST_VALUES_IN_MEMORY, "values"),
     ):
