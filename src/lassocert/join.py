@@ -94,6 +94,7 @@ def certify(
 
 def solve_reference(problem: Problem, digits: int = 50) -> Reference:
     """The true solution, with `digits` significant digits proved."""
+    reference.check_limits(problem, digits)
     is_small = problem.n * problem.p <= SMALL_ENTRIES
     return reference.solve_reference(problem, digits, None if is_small else _guess(problem))
 
@@ -158,7 +159,7 @@ def _fit(problem: Problem, settings: Settings, descent: Descent | None) -> Fit:
 
 
 def _refined(problem: Problem, settings: Settings, guess: np.ndarray | None) -> Certificate:
-    """`auto` answers with the rounded reference. The other methods get a sharper proof, not a better point."""
+    """`auto` answers with the rounded reference. Other methods get a sharper proof, not a better point."""
     try:
         truth = reference.solve_reference(problem, _DIGITS[0], guess)
         if truth.overflows or truth.underflows:
@@ -230,7 +231,7 @@ def _point_of(descent: Descent) -> np.ndarray | None:
 
 def _in_floats(problem: Problem, **changes: Any) -> Problem:
     """The nearest problem that holds only floats."""
-    exact = {
+    exact: dict[str, Any] = {
         name: np.asarray(value, float)
         for name, value in vars(problem).items()
         if isinstance(value, Fraction) or (isinstance(value, np.ndarray) and value.dtype == object)

@@ -153,9 +153,10 @@ def main(count):
 
     python -m tests.certificate.campaign {count}
 
-Each of {count:,} seeded problems (up to 19 x 10; ties, duplicates, near duplicates, offsets, every option and
-storage, scales to 2^±1000) gets one candidate, from the rounded solution to a wild one, and a `tol` from 0 to 1e-3.
-Every enclosure is held against exact arithmetic and the 60-digit reference. The float64 attempts that did not
+Each of {count:,} seeded problems (up to 19 x 10; ties, duplicates, near duplicates, offsets, every option
+and storage, scales to 2^±1000) gets one candidate, from the rounded solution to a wild one, and a `tol` from
+0 to 1e-3. Every enclosure is held against exact arithmetic and the 60-digit reference; without `standardize`,
+the objective also against a separate evaluation in fractions. The float64 attempts that did not
 decide are checked too, which makes {sum(result[2] for result in results):,} certificates.
 
 Problems with an enclosure that missed, or a false verdict: **{len(faulty)}**.

@@ -147,8 +147,8 @@ def bound_dual(
 ) -> tuple[float, float]:
     """A factor tau in [0, 1], and a lower bound on sum_j (tau U_j coef_j - h_j*(tau U_j)).
 
-    It holds for all U_j within radii_j of slopes_j. h_j* is the conjugate of column j's penalty: zero up to the
-    l1 threshold, and past it quadratic, or infinite if there is no ridge term.
+    It holds for all U_j within radii_j of slopes_j. h_j* is the conjugate of column j's penalty: zero up to
+    the l1 threshold, and past it quadratic, or infinite if there is no ridge term.
     """
     tau = 1.0
     for j in range(len(coef)):
@@ -167,7 +167,7 @@ def bound_dual(
             past = up((end if positive else abs(end)) - penalty[L1_LO, j])
             if past > 0 and penalty[L2_LO, j] > 0:
                 term = down(term - up(up(past / penalty[L2_LO, j]) * up(past / 2)))
-            least = least if term > least else term
+            least = term if term < least or term != term else least
         total = down(total + least) if least != 0 else total
     return tau, total
 
@@ -176,14 +176,14 @@ def bound_dual(
 def bound_solution(
     objective: float, radii: ndarray, columns: ndarray, penalty: ndarray
 ) -> tuple[float, float]:
-    """At least sum_j rms_j |b_j| over the columns with a radius, for any b whose penalty is at most `objective`.
+    """At least sum_j rms_j |b_j| over the columns with a radius, if b's penalty is at most `objective`.
 
     Also the sum of every column's RMS in its original units, to within SLACK.
     """
     steepest = ridged = total = 0.0
     for j in range(len(radii)):
         rms = abs(columns[SHIFT, j]) + columns[NORM, j]
-        total += rms / columns[SCALE, j]
+        total += rms if columns[SCALE, j] == 1 else rms / columns[SCALE, j]
         if radii[j] == 0:
             continue
         if penalty[L2_LO, j] > 0 and penalty[L1_LO, j] < math.sqrt(penalty[L2_LO, j] * objective):

@@ -10,7 +10,7 @@ from lassocert.certificate import dense_kernels, sparse_kernels
 from lassocert.certificate.dense_kernels import RUN
 from lassocert.problem.inputs import is_sparse
 from lassocert.support.simd import LANES
-from lassocert.support.threads import run_each, thread_count
+from lassocert.support.threads import blas_threads_borrowed, run_each, thread_count
 
 _BLOCK_ENTRIES = 2**18
 _MOST_BLOCK_ROWS = 4 * RUN
@@ -38,7 +38,7 @@ class DenseBlock:
         self.by_columns = X.flags.f_contiguous
         flat = X.ravel(order="K").view()
         flat.flags.writeable = False  # One compiled version then serves writable and read-only X.
-        self.where = (
+        self.where: Any = (
             (flat, rows.start, len(X)) if self.by_columns else (flat, rows.start * X.shape[1], X.shape[1])
         )
 
@@ -133,8 +133,11 @@ class Design:
         return _added(run_each(lambda blocks: _sum_in_turn(blocks, task, row_vectors), shares))
 
     def sum_over_dense_blocks(self, task: Callable[..., np.ndarray], *row_vectors: np.ndarray) -> np.ndarray:
-        """The same for a task that calls BLAS, which brings its own threads."""
-        return _sum_in_turn(self.blocks, task, row_vectors)
+        """The same for a task that calls BLAS. Given many blocks, it is faster to share those out."""
+        if self._threads == 1 or len(self.blocks) < 4 * self._threads:
+            return _sum_in_turn(self.blocks, task, row_vectors)
+        with blas_threads_borrowed():
+            return self.sum_over_blocks(task, *row_vectors)
 
     def shifts(self, pivot: int, weights: np.ndarray) -> np.ndarray:
         """Row `pivot`, but zero for a sparse column that is missing from a row with weight."""

@@ -125,7 +125,7 @@ def _least_optimum(frame: Frame, penalty: np.ndarray, sweep: Sweep, dual: _Dual,
 def _duals(frame: Frame, penalty: np.ndarray, sweep: Sweep, affordable: float) -> Iterator[_Dual]:
     """The residual itself, then corrections of it that give chosen columns exactly the slope they need.
 
-    Shrinking the residual cannot bring an unpenalised column's slope to zero, and costs too much when lam is tiny.
+    Shrinking cannot bring an unpenalised column's slope to zero, and costs too much when lam is tiny.
     A correction longer than `affordable` could not acquit, so it is not tried.
     """
     radii = frame.norm * (sweep.slope_error * SLACK)

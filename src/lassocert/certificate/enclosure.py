@@ -11,7 +11,7 @@ DEFAULT_BITS = 128
 
 @dataclass(frozen=True)
 class Enclosure:
-    """`lo <= value <= hi`. Sums, differences and products are exact; nothing reads mpmath's global precision."""
+    """`lo <= value <= hi`. Sums, differences and products are exact. mpmath's precision is never read."""
 
     lo: mpf
     hi: mpf

@@ -79,7 +79,7 @@ def add_sums_by_columns(
 def add_sums_by_rows(
     data: ndarray, indices: ndarray, starts: ndarray, w: ndarray, q: ndarray, table: ndarray
 ) -> None:
-    """Row j of `table` is scale, shift and the four sums, side by side so that an entry costs one cache miss."""
+    """Row j of `table` is scale, shift and the four sums, so that an entry costs one cache miss."""
     for i in range(len(q)):
         weight, multiplier = w[i], q[i]
         for at in range(starts[i], starts[i + 1]):

@@ -28,8 +28,8 @@ class Violation(NamedTuple):
 class PointBounds:
     """What one point proves alone.
 
-    `kkt` is the largest violation: |mean residual| when there is an intercept, and for each column the distance
-    from its centred correlation g_j to the subdifferential of its penalty. `worst` ranks violating columns by
+    `kkt` is the largest violation: |mean residual| when there is an intercept, and for each column the
+    distance from its centred correlation g_j to the subdifferential of its penalty. `worst` ranks columns by
     the proximal step |s_j^2 b_j - prox(s_j^2 b_j + g_j)| / s_j, which has no units of x.
     """
 

@@ -1,5 +1,7 @@
 """Coordinate descent with residual updates, on the columns that are non-zero or violate optimality."""
 
+from typing import Any
+
 import numpy as np
 from numpy import ndarray
 
@@ -26,7 +28,7 @@ class Columns:
         """The last entry is the mean that is still to be taken from the others."""
         if self.is_sparse:
             stored, means = sparse_columns(frame, chosen)
-            self.data: tuple[ndarray, ...] = (
+            self.data: Any = (
                 stored.data,
                 unsigned(stored.indices),
                 unsigned(stored.indptr),
@@ -38,7 +40,7 @@ class Columns:
     def visit(self, order: ndarray) -> float:
         """Minimise over each column in turn. Returns the largest violation met."""
         run = _visit_sparse if self.is_sparse else _visit_dense
-        return run(*self.data, order, self.table, self.positive, self.noise, self.change)  # type: ignore[operator]
+        return run(*self.data, order, self.table, self.positive, self.noise, self.change)
 
     def solution(self) -> ndarray:
         x = np.zeros(self.p)
@@ -90,7 +92,7 @@ class AcceleratedDescent:
 
 
 def _extrapolate(columns: Columns, points: ndarray, changes: ndarray) -> None:
-    """Move to the combination of the latest points that their steps suggest, if the objective is lower there."""
+    """Move to the mix of the latest points that their steps suggest, if the objective is lower there."""
     steps = np.diff(points, axis=0)
     products = steps @ steps.T
     with np.errstate(all="ignore"):

@@ -1,6 +1,6 @@
 """Semismooth Newton on the dual, for a ridge term and more non-zeros than rows: its systems are n by n.
 
-A proximal term stands in for a ridge that is too weak, and shrinks from round to round (Li, Sun and Toh, 2018).
+A proximal term stands in for a ridge that is too weak, and shrinks each round (Li, Sun and Toh, 2018).
 """
 
 from collections.abc import Callable, Iterator

@@ -1,4 +1,4 @@
-"""Accelerated proximal gradient (Beck and Teboulle, 2009), with adaptive restart (O'Donoghue and Candes, 2015)."""
+"""FISTA (Beck and Teboulle, 2009), with backtracking and adaptive restart (O'Donoghue and Candes, 2015)."""
 
 import math
 
@@ -9,7 +9,7 @@ from lassocert.solvers.survey import SCORE, Survey
 
 
 class Fista:
-    """The loss is quadratic, so the gradients at the last two points give the one at any point on their line."""
+    """The loss is quadratic, so the gradients at two points give the one at any point on their line."""
 
     def __init__(self, frame: Frame) -> None:
         self.positive = frame.problem.positive

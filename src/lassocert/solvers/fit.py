@@ -1,6 +1,7 @@
 """What a solve returns."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
@@ -36,11 +37,11 @@ class Fit:
     lam: Scalar
     spreads: np.ndarray
     """s_j: each column's weighted RMS, centred when there is an intercept."""
-    feature_names: tuple[str, ...] | None
+    feature_names: Sequence[str] | None
     iterations: int
     beyond_float64: bool = False
     """Whether it took higher precision to find or prove this answer."""
-    trace: Trace | None = field(default=None)
+    trace: Trace | None = None
 
     @cached_property
     def coef(self) -> np.ndarray:

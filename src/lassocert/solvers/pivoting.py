@@ -1,8 +1,8 @@
 """A primal active-set method. It ends at the exact solution, up to rounding.
 
-R is upper triangular, and R'R is the Gram matrix of the active columns, ridge included. A dependent column gets
-a tiny pivot, so the Newton step runs along the dependence until a coefficient reaches zero, as in the simplex
-method. Row j of M is column j itself if `explicit`, and otherwise row j of the Gram matrix.
+R is upper triangular, and R'R is the Gram matrix of the active columns, ridge included. A dependent column
+gets a tiny pivot, so the Newton step runs along the dependence until a coefficient reaches zero, as in the
+simplex method. Row j of M is column j itself if `explicit`, and otherwise row j of the Gram matrix.
 """
 
 import math

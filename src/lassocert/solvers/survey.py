@@ -15,7 +15,7 @@ X, GRADIENT, THRESHOLD, RIDGE, SCORE = range(5)
 
 class Survey(NamedTuple):
     table: ndarray
-    """A row for each of: the coefficients, minus the loss's gradient, the penalty's two weights, and the score.
+    """Rows: the coefficients, minus the loss's gradient, the penalty's two weights, and the score.
     A zero's score is its KKT violation, negative when it has slack; any other's is infinite."""
     worst: float
     """The largest KKT violation."""
@@ -43,7 +43,7 @@ def survey(frame: Frame, penalty: ndarray, sweep: Sweep, tol: float) -> Survey:
 
 @subroutine
 def violation(x: float, pull: float, threshold: float, positive: bool) -> float:
-    """`pull` is minus the gradient of the loss and the ridge term. A zero with slack gives a negative number."""
+    """`pull` is minus the gradient of the loss and the ridge term. Slack counts as negative."""
     if x == 0:
         return (pull if positive else abs(pull)) - threshold
     return abs(pull - threshold if x > 0 else pull + threshold)

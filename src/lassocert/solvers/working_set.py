@@ -106,7 +106,7 @@ class WorkingSet:
         raise OutOfReach("the active set does not settle")
 
     def _admit(self, survey: Survey) -> bool:
-        """Put the most promising columns in the place of the least. Returns whether no violator is left out."""
+        """Swap the least promising columns for the most. Returns whether no violator is left out."""
         size = len(self.columns)
         room = max(self.batch, 2 * size if survey.support > 0.8 * size else survey.support // 2)
         if not size and room >= self.varying * 2 // 3:

@@ -1,24 +1,23 @@
 """How kernels are compiled. Never with fastmath: proofs rest on each operation rounding once."""
 
 from collections.abc import Callable
-from typing import Any, TypeVar, cast
+from typing import Any
 
 from numba import njit
 
-Function = TypeVar("Function", bound=Callable[..., Any])
-
 # Kernels allocate nothing, and leaving out numba's reference counting shortens the first run.
-_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True, "_nrt": False}
+_INLINED: dict[str, Any] = {"forceinline": True, "no_cpython_wrapper": True}
 
 
-def kernel(function: Function) -> Function:
+def kernel(function: Callable[..., Any]) -> Any:
     """A compiled function that Python calls."""
     try:
-        return cast(Function, njit(cache=True, **_OPTIONS)(function))
+        return njit(cache=True, **_OPTIONS)(function)
     except RuntimeError:  # Neither the installation nor the user's cache folder is writable.
-        return cast(Function, njit(**_OPTIONS)(function))
+        return njit(**_OPTIONS)(function)
 
 
-def subroutine(function: Function) -> Function:
+def subroutine(function: Callable[..., Any]) -> Any:
     """A compiled function that only kernels call."""
-    return cast(Function, njit(no_cpython_wrapper=True, forceinline=True, **_OPTIONS)(function))
+    return njit(**_OPTIONS, **_INLINED)(function)

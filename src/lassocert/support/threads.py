@@ -1,13 +1,17 @@
 """Sharing a pass over the data between cores."""
 
 import os
-from collections.abc import Callable, Sequence
+import threading
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
 
 Share = TypeVar("Share")
 Result = TypeVar("Result")
+
+_borrowing = threading.Lock()
 
 
 def thread_count() -> int:
@@ -19,6 +23,13 @@ def run_each(task: Callable[[Share], Result], shares: Sequence[Share]) -> list[R
     """`task` on every share at once; the calling thread takes the first."""
     others = [_pool().submit(task, share) for share in shares[1:]]
     return [task(shares[0]), *(other.result() for other in others)]
+
+
+@contextmanager
+def blas_threads_borrowed() -> Iterator[None]:
+    """Hold BLAS to one thread while ours call it. The lock keeps two callers from restoring out of order."""
+    with _borrowing, _blas().limit(limits=1):
+        yield
 
 
 @cache
