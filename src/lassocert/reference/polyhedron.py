@@ -12,8 +12,9 @@ from gmpy2 import mpq
 
 from lassocert.certificate.exact import ExactView
 from lassocert.certificate.exact_products import objects
-from lassocert.certificate.surds import Exact, sign
+from lassocert.certificate.surds import Exact, total
 from lassocert.reference import complementarity, limits
+from lassocert.reference.exact_kkt import exact_coefficients
 from lassocert.reference.linear import solve_exactly
 from lassocert.reference.simplex import Row, Tableau
 from lassocert.reference.uniqueness import MOST_COLUMNS, dependences, movable
@@ -50,15 +51,19 @@ class Group:
         return dict(zip(columns, signs * (flat + projector @ pushes), strict=True))
 
 
-def groups_of(view: ExactView, solution: Values, ties: Mapping[int, int]) -> list[Group]:
-    """The finest groups that vary independently, from the non-zeros and the `ties` of a reference."""
-    has_kink = (view.thresholds(list(solution)) != 0) | view.problem.positive
-    signs = {j: sign(value) * kink for (j, value), kink in zip(solution.items(), has_kink, strict=True)}
-    directions = movable(view, signs | dict(ties))
+def groups_of(view: ExactView, signs: np.ndarray, ties: Mapping[int, int]) -> list[Group]:
+    """The finest groups that vary independently, from the `signs` and `ties` of a reference."""
+    support = np.flatnonzero(signs)
+    has_kink = (view.thresholds(support) != 0) | view.problem.positive
+    directions = movable(
+        view, dict(zip(support.tolist(), signs[support] * has_kink, strict=True)) | dict(ties)
+    )
     limits.require_within(len(directions), MOST_COLUMNS, "columns at their thresholds in a solution set")
     rows = dependences(view, directions)
     parts = list(_components(rows, directions))
-    vertex = dict.fromkeys(ties, mpq(0)) | solution
+    involved = [j for part in parts for j in part if signs[j]]
+    picks = np.where(support[:, None] == involved, mpq(1), mpq(0))
+    vertex = dict.fromkeys(ties, mpq(0)) | dict(zip(involved, at_vertex(view, signs, picks), strict=True))
     ranges, others = {}, {}
     for part in parts:
         values = {i: vertex[i] * (directions[i] or 1) for i in part if i in rows}
@@ -80,6 +85,20 @@ def groups_of(view: ExactView, solution: Values, ties: Mapping[int, int]) -> lis
         )
         for part in sorted(_components(rows, varying))
     ]
+
+
+def at_vertex(view: ExactView, signs: np.ndarray, forms: np.ndarray) -> list[Exact]:
+    """`b @ forms`, for the non-zeros b of the solution with these signs.
+
+    Solving for b would take one right-hand side for each square root; this takes one for each form.
+    """
+    if not view.problem.standardize:
+        return list(exact_coefficients(view, signs) @ forms + mpq(0))
+    support = np.flatnonzero(signs)
+    solved = solve_exactly(view.gram(support, support) + np.diag(view.ridges(support)), forms)
+    assert solved is not None  # The reference has proved the support independent.
+    right = view.targets(support) - view.thresholds(support) * objects(signs[support].tolist())
+    return [total(right * weights) for weights in solved.T]
 
 
 def _furthest(

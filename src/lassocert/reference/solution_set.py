@@ -12,9 +12,8 @@ from lassocert.certificate.enclosure import ZERO, Enclosure
 from lassocert.certificate.exact import ExactView, rationals
 from lassocert.certificate.surds import Exact
 from lassocert.problem import Problem, inputs
-from lassocert.reference.exact_kkt import exact_coefficients
-from lassocert.reference.point import Point, point_of
-from lassocert.reference.polyhedron import Group, Values, groups_of
+from lassocert.reference.point import Point
+from lassocert.reference.polyhedron import Group, Values, at_vertex, groups_of
 from lassocert.reference.result import Reference, bits_for
 
 _SHOWN_GROUPS = 10
@@ -27,17 +26,12 @@ class SolutionSet:
 
     _view: ExactView
     _truth: Reference
-    _vertex: Values
     _groups: tuple[Group, ...]
 
     @classmethod
     def around(cls, problem: Problem, truth: Reference) -> "SolutionSet":
         view = ExactView(problem)
-        if truth.unique:
-            return cls(view, truth, {}, ())
-        support = np.flatnonzero(truth.signs).tolist()
-        vertex = dict(zip(support, exact_coefficients(view, truth.signs), strict=True))
-        return cls(view, truth, vertex, tuple(groups_of(view, vertex, truth.ties)))
+        return cls(view, truth, () if truth.unique else tuple(groups_of(view, truth.signs, truth.ties)))
 
     @property
     def unique(self) -> bool:
@@ -93,9 +87,20 @@ class SolutionSet:
 
     def _moved(self, values: Values) -> Point:
         """The reference solution, with these tied coefficients in place of its own."""
-        if self.unique:
-            return Point(np.array(self._truth.coef_bounds, dtype=object), self._truth.intercept_bounds)
-        return point_of(self._view, self._vertex | values, lambda value, _: self._enclose(value))
+        coef = np.array(self._truth.coef_bounds, dtype=object)
+        coef[list(values)] = list(map(self._enclose, values.values()))
+        vertex = {j: value for group in self._groups for j, value in group.vertex.items()}
+        means = self._view.means(list(values))
+        shift = surds.total(mean * (values[j] - vertex[j]) for j, mean in zip(values, means, strict=True))
+        return Point(coef, self._enclose(self._intercept - shift) if shift else self._truth.intercept_bounds)
+
+    @cached_property
+    def _intercept(self) -> Exact:
+        signs = self._truth.signs
+        return (
+            self._view.y_mean
+            - at_vertex(self._view, signs, self._view.means(np.flatnonzero(signs))[:, None])[0]
+        )
 
     def _enclose(self, value: Exact | float) -> Enclosure:
         if isinstance(value, float):
