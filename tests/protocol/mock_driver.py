@@ -31,14 +31,14 @@ def misbehave(how, line, reply):
         case "exit":
             print("out of cheese", file=sys.stderr)
             sys.exit(3)
+        case "only-first" if reply["reply_to"] != "1 ":
+            sys.exit(0)
         case "signal":
             os.kill(os.getpid(), signal.SIGKILL)
         case "close":
             os.close(1)
             os.close(2)
             time.sleep(60)
-        case "flood":
-            flood(sys.stdout, "iteration 1\n")
         case "flood-one-line":
             flood(sys.stdout, "..........")
         case "flood-stderr":

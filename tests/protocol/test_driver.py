@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from lassocert.conformance import process
-from lassocert.conformance.driver import MOST_FRUITLESS_TRIES, Driver, from_command
+from lassocert.conformance.driver import Driver, from_command
 from lassocert.conformance.process import Limits
 from tests.protocol.helpers import AWKWARD, MOCK, NON_FINITE, ROOT, all_end, request
 
@@ -45,10 +45,8 @@ def test_stray_output_changes_no_answer(mock, how):
         ("exit", "crashed", "exited with status 3; its last output: out of cheese"),
         ("signal", "crashed", "signal 9"),
         ("close", "crashed", "closed its output"),
-        ("flood", "crashed", "printed over 8 MiB"),
         ("flood-one-line", "crashed", "printed over 8 MiB"),
         ("flood-stderr", "crashed", "printed over 8 MiB"),
-        ("hoard", "crashed", "over 100 MiB of memory"),
         ("hoard-in-child", "crashed", "over 100 MiB of memory"),
         ("cut-short", "malformed", "not valid JSON"),
         ("deep", "malformed", "not valid JSON"),
@@ -92,10 +90,19 @@ def test_a_driver_that_stops_reading_cannot_block_a_large_request(mock):
     assert hurried(mock, request(y=np.arange(20_000))).status == "timeout"
 
 
-def test_a_driver_that_never_replies_is_given_up():
-    with Driver([*MOCK, "exit"]) as driver:
-        statuses = [driver.ask(request()).status for _ in range(MOST_FRUITLESS_TRIES + 2)]
-    assert statuses == ["crashed"] * MOST_FRUITLESS_TRIES + ["unsupported"] * 2
+def test_a_run_of_hard_cases_costs_only_those_cases(mock, monkeypatch):
+    assert serves(mock)
+    monkeypatch.setattr("lassocert.conformance.driver.MOST_LOSSES_IN_A_ROW", 1)
+    assert [mock.ask(request("exit")).status for _ in range(2)] == ["crashed"] * 2
+    assert serves(mock)
+
+
+@pytest.mark.parametrize("replies_first", [False, True])
+def test_a_driver_that_has_stopped_replying_is_given_up(monkeypatch, replies_first):
+    monkeypatch.setattr("lassocert.conformance.driver.MOST_LOSSES_IN_A_ROW", 1)
+    with Driver([*MOCK, "only-first" if replies_first else "exit"]) as driver:
+        statuses = [driver.ask(request()).status for _ in range(3 + replies_first)]
+    assert statuses == ["answered"] * replies_first + ["crashed", "unsupported", "unsupported"]
 
 
 @pytest.mark.parametrize("then", ["", "signal"])

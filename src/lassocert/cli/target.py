@@ -56,7 +56,10 @@ def opened(args: argparse.Namespace) -> Iterator[Target]:
     limits = Limits(seconds, megabytes, start_seconds=max(seconds, Limits.start_seconds))
     if args.command is None:
         spec = DEFAULT_SOLVER if args.solver is None else args.solver
-        command = adapters.command(spec) or python_worker(spec, args.python)
+        program = adapters.command(spec)
+        if program and args.python is not None:
+            raise ValueError(f"{spec} does not run in Python, so --python does not apply")
+        command = program or python_worker(spec, args.python)
     else:
         command = split_command(args.command)
     with Driver(command, limits, echo=args.show_output) as driver:

@@ -19,7 +19,7 @@ from lassocert.conformance.result import result_id
 from lassocert.conformance.solver import Solver
 from lassocert.problem.inputs import is_sparse
 
-MOST_FRUITLESS_TRIES = 5
+MOST_LOSSES_IN_A_ROW = 5
 
 _HERE = Path(__file__).parent
 _DEFAULT_LIMITS = Limits()
@@ -33,7 +33,8 @@ class Driver:
             raise ValueError("the command is empty")
         self.command, self.limits, self._echo = list(command), limits, echo
         self._process: Process | None = None
-        self._asked, self._has_replied = 0, False
+        self._asked = self._losses_in_a_row = 0
+        self._last_served: Request | None = None
         self.greeting: dict[str, Any] = {}
         self.solver = self._start()
 
@@ -49,23 +50,33 @@ class Driver:
         self._process = None
 
     def ask(self, request: Request) -> Answer:
-        if self._asked >= MOST_FRUITLESS_TRIES and not self._has_replied:
-            why = f"not asked, since it replied to none of the first {MOST_FRUITLESS_TRIES} cases"
+        if self._losses_in_a_row >= MOST_LOSSES_IN_A_ROW and self._last_served:
+            # Hard cases come in runs, so only a driver that also fails where it once did not is given up.
+            easy, self._last_served = self._last_served, None
+            self._attempt(easy)
+        if self._losses_in_a_row >= MOST_LOSSES_IN_A_ROW:
+            why = (
+                f"Not asked, since it had stopped replying: {MOST_LOSSES_IN_A_ROW} cases in a row were lost."
+            )
             return Answer(status="unsupported", message=why)
+        return self._attempt(request)
+
+    def _attempt(self, request: Request) -> Answer:
         self._asked += 1
-        started = time.perf_counter()
+        self._losses_in_a_row += 1
         try:
             if self._process is None:
                 self._start()
-                started = time.perf_counter()
         except ValueError as error:
             return Answer(status="crashed", message=str(error))
+        started = time.perf_counter()
         try:
             answer = self._exchange(request)
-            self._has_replied = True
         except Lost as lost:
             self._process = None
             answer = Answer(status=lost.status, message=str(lost))
+        else:
+            self._losses_in_a_row, self._last_served = 0, request
         return replace(answer, seconds=answer.seconds or time.perf_counter() - started)
 
     def _exchange(self, request: Request) -> Answer:

@@ -22,7 +22,7 @@ from lassocert.conformance.protocol import one_line
 MOST_OUTPUT = 64 * 2**20
 
 _TICK, _GRACE = 0.05, 1.0
-_CHUNK, _KEPT = 2**16, 2**12
+_CHUNK, _KEPT, _SHOWN = 2**16, 2**12, 300
 
 
 @dataclass(frozen=True)
@@ -147,8 +147,8 @@ class Process:
     def _lost(self, status: Status, message: str) -> Lost:
         self.stop()
         words = (self._last_words["stderr"].strip() or self._last_words["stdout"]).decode(errors="replace")
-        if shown := one_line(" ".join(words.split())[-300:]):
-            message += f"; its last output: {shown}"
+        if flat := " ".join(words.split()):
+            message += f"; its last output: {'... ' * (len(flat) > _SHOWN)}{one_line(flat[-_SHOWN:])}"
         return Lost(status, message)
 
     def _read(self, name: str) -> None:

@@ -72,7 +72,7 @@ def find_message(text: bytes, key: str) -> dict[str, Any] | None:
 def read_greeting(message: Mapping[str, Any]) -> Solver:
     """Raises ValueError unless `message` describes a solver."""
     version = message[GREETING]
-    if type(version) is not int or version < 1:
+    if type(version) not in (int, float) or not version >= 1:
         raise ValueError(f'"{GREETING}" must be the version of the protocol, {VERSION}')
     if version > VERSION:
         raise ValueError(f"it is of version {version}, and this release reads {VERSION}; upgrade lassocert")

@@ -70,5 +70,7 @@ def _import_lassocert_alone() -> None:
 
 
 if __name__ == "__main__":
+    if importlib.util.find_spec("numpy") is None:
+        sys.exit("NumPy is not installed in this Python")
     _import_lassocert_alone()
     sys.exit(serve(sys.argv.pop()))
