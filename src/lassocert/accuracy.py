@@ -17,6 +17,7 @@ from lassocert.reference.solution_set import SolutionSet
 
 _SHOWN_ROWS = 20
 _HEADINGS = ("", "answer", "truth", "error at most", "digits", "sign")
+_CELL_STYLE = 'style="text-align:right;padding:0.2em 0.6em"'
 _TRUE_SIGN = {-1: "negative", 0: "0", 1: "positive"}
 
 
@@ -97,7 +98,7 @@ class CoefficientErrors:
         rows, notes = self._table()
         headline, *details = self._summary()
         body = "".join(
-            "<tr>" + "".join(f"<{tag}>{html.escape(cell)}</{tag}>" for cell in row) + "</tr>"
+            "<tr>" + "".join(f"<{tag} {_CELL_STYLE}>{html.escape(cell)}</{tag}>" for cell in row) + "</tr>"
             for tag, row in [("th", _HEADINGS), *(("td", row) for row in rows)]
         )
         summary = "<br>".join([f"<strong>{headline}</strong>", *details])

@@ -123,6 +123,7 @@ def save_data(path: Path, problem: Problem) -> None:
 
 def data_of(problem: Problem) -> dict[str, Any]:
     checker.require_size(problem.X.size)
+    problem = problem.in_memory()
     if problem.is_sparse:
         X = problem.X.tocsc()
         spans = map(slice, X.indptr, X.indptr[1:])

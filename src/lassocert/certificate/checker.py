@@ -178,10 +178,8 @@ def point_of(stored: Any, length: int) -> Point:
 def require_format(document: Any, kind: str) -> None:
     require(type(document) is dict and document.get("format") == kind, f'this is not a "{kind}" file')
     version = document.get("version")
-    known = type(version) is int and version == VERSION
-    require(
-        known, f"this {kind} has version {version!r:.40}, and this checker reads {VERSION}; upgrade lassocert"
-    )
+    require(type(version) is int and version > 0, f"the version of this {kind} is damaged: {version!r:.40}")
+    require(version == VERSION, f"this {kind} is newer than version {VERSION}; upgrade lassocert")
 
 
 def load(path: Any) -> Any:

@@ -15,9 +15,10 @@ from gmpy2 import mpq
 from mpmath import mp
 
 from lassocert.certificate import surds
-from lassocert.certificate.exact import ExactLimitError, ExactView
+from lassocert.certificate.exact import ExactView
 from lassocert.certificate.surds import Exact, Surd, rational
 from lassocert.problem import Problem
+from lassocert.problem.streams import ExactLimitError
 from lassocert.reference import complementarity
 from lassocert.reference.linear import solve_exactly
 from lassocert.reference.point import Point, point_of, rounded
