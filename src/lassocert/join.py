@@ -13,12 +13,13 @@ from lassocert.certificate.column_kernels import L1_HI, L1_LO
 from lassocert.certificate.convention import certify_under
 from lassocert.certificate.duality import certificates
 from lassocert.certificate.enclosure import INFINITE, Enclosure
-from lassocert.certificate.exact import SMALL_ENTRIES, ExactLimitError, ExactView, exact_bounds
+from lassocert.certificate.exact import SMALL_ENTRIES, ExactView, exact_bounds
 from lassocert.certificate.frame import Frame, OutOfReach
 from lassocert.certificate.rounding import LARGEST
 from lassocert.certificate.verdict import WORST_COLUMNS, Certificate, PointBounds, Violation
 from lassocert.problem import Problem, inputs
 from lassocert.problem.conventions import Convention
+from lassocert.problem.streams import ExactLimitError
 from lassocert.reference import Reference
 from lassocert.solvers.descent import Descent, Settings
 from lassocert.solvers.fit import Fit, Trace
@@ -132,6 +133,8 @@ def _checked_tol(tol: Any) -> float:
 def _descent(
     problem: Problem, settings: Settings, start: np.ndarray | None = None, expects_many_lams: bool = False
 ) -> Descent | None:
+    if settings.method == "cd":
+        problem = problem.in_memory()
     try:
         return Descent(Frame(problem, start), settings, expects_many_lams)
     except OutOfReach:

@@ -66,7 +66,7 @@ def test_every_format_gives_the_same_bits(tmp_path, name):
     assert sparse.issparse(data.X) == (name.startswith("sparse") or name.endswith("svm"))
 
 
-@pytest.mark.parametrize("name", [name for name in WRITERS if name != "folder"])
+@pytest.mark.parametrize("name", [name for name in WRITERS if name != "folder" and ".mat" not in name])
 def test_a_damaged_file_is_named(tmp_path, name):
     target, save = WRITERS[name]
     path = tmp_path / name
@@ -76,6 +76,15 @@ def test_a_damaged_file_is_named(tmp_path, name):
         path.write_bytes(content)
         with pytest.raises(ValueError, match=name):
             read(path, target)
+
+
+def test_a_matlab_file_that_crashes_scipy_is_refused(tmp_path):
+    scipy.io.savemat(tmp_path / "a.mat", {"X": X})
+    content = bytearray((tmp_path / "a.mat").read_bytes())
+    content[content.index(X.tobytes("F")) - 8] = 0  # The type of the values.
+    (tmp_path / "a.mat").write_bytes(content)
+    with pytest.raises(ValueError, match=r"a\.mat"):
+        open_table(tmp_path / "a.mat")
 
 
 def test_a_npy_file_reaches_the_problem_still_mapped(tmp_path):

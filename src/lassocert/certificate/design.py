@@ -1,7 +1,7 @@
 """X as blocks of rows. Everything that a proof or a solver needs from X is a sum over those blocks."""
 
-from collections.abc import Callable, Sequence
-from functools import cached_property
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from typing import Any, Protocol
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from lassocert.certificate import dense_kernels, sparse_kernels
 from lassocert.certificate.dense_kernels import RUN
 from lassocert.problem.inputs import is_sparse
+from lassocert.problem.streams import Stream
 from lassocert.support.simd import LANES
 from lassocert.support.threads import blas_threads_borrowed, run_each, thread_count
 
@@ -116,12 +117,13 @@ class Design:
         if self.is_sparse:  # Each block costs a vector of p sums, which must stay small beside its entries.
             height = max(_MOST_BLOCK_ROWS, 16 * p * n // (X.size + 1))
         else:
-            height = min(max(_BLOCK_ENTRIES // p, RUN), _MOST_BLOCK_ROWS)
+            height = _dense_height(p)
         rounds = -(-n // (height * self._threads))
         height = -(-n // (rounds * self._threads))
         block = SparseBlock if self.is_sparse else DenseBlock
         self.blocks = [block(X, slice(top, min(top + height, n))) for top in range(0, n, height)]
-        self.height = height
+        self.product_depth = height + len(self.blocks)
+        """The same for a task that calls BLAS on a dense block."""
         self.depth = (height + 3 if self.is_sparse else height // LANES + 16) + len(self.blocks)
 
     def sum_over_blocks(self, task: Callable[..., np.ndarray], *row_vectors: np.ndarray) -> np.ndarray:
@@ -162,6 +164,58 @@ class Design:
     def by_columns(self) -> Any:
         """A sparse X as CSC."""
         return self.X.tocsc()
+
+
+class StreamedDesign:
+    """The same sums over an X that arrives in chunks."""
+
+    is_sparse = False
+
+    def __init__(self, X: Stream) -> None:
+        self.X, height = X, _dense_height(X.shape[1])
+        self._most_blocks = 8 * max(part.height for part in X.parts) // height + 8
+        self.depth = height // LANES + 16 + self._most_blocks + len(X.parts)
+        self.product_depth = height + self._most_blocks + len(X.parts)
+
+    def sum_over_blocks(self, task: Callable[..., np.ndarray], *row_vectors: np.ndarray) -> np.ndarray:
+        return self.X.total(partial(_sum_over_chunks, task, self.X.shape[1], self._most_blocks), *row_vectors)
+
+    sum_over_dense_blocks = sum_over_blocks
+
+    def shifts(self, pivot: int, weights: np.ndarray) -> np.ndarray:
+        return self.X.row(pivot)
+
+
+def design_of(X: Any) -> Any:
+    return StreamedDesign(X) if isinstance(X, Stream) else Design(X)
+
+
+def _dense_height(width: int) -> int:
+    return min(max(_BLOCK_ENTRIES // width, RUN), _MOST_BLOCK_ROWS)
+
+
+def _sum_over_chunks(
+    task: Callable[..., np.ndarray],
+    width: int,
+    most_blocks: int,
+    chunks: Iterable[np.ndarray],
+    *vectors: np.ndarray,
+) -> np.ndarray:
+    def sums() -> Iterator[np.ndarray]:
+        start, count, height = 0, 0, _dense_height(width)
+        for chunk in chunks:
+            tops = range(0, len(chunk), height)
+            count += len(tops)
+            if (
+                chunk.shape[1] != width or count > most_blocks
+            ):  # The kernels and the error bounds rest on these.
+                raise ValueError("a part of X came in chunks of an unexpected shape")
+            for top in tops:
+                rows = slice(top, min(top + height, len(chunk)))
+                yield task(DenseBlock(chunk, rows), *(vector[start:][rows] for vector in vectors))
+            start += len(chunk)
+
+    return _added(sums())
 
 
 def unsigned(indices: np.ndarray) -> np.ndarray:

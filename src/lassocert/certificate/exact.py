@@ -22,10 +22,6 @@ SMALL_ENTRIES = 2_000
 """Up to this size, arithmetic on big integers beats the fixed cost of limbs."""
 
 
-class ExactLimitError(ValueError):
-    """The job is past a stated limit of exact or high-precision arithmetic."""
-
-
 def rationals(values: Any) -> np.ndarray:
     return objects(map(rational, values.tolist() if isinstance(values, np.ndarray) else values))
 
@@ -38,7 +34,7 @@ class ExactView:
 
     def __init__(self, problem: Problem, *, plain: bool = False) -> None:
         """`plain` keeps to big integers at any size, for a cross-check that does not rest on BLAS."""
-        self.plain = plain
+        self.plain, problem = plain, problem.in_memory()
         self.problem, self.n, self.p = problem, problem.n, problem.p
         self.lam = rational(problem.lam)
         self._y = RationalVector.of(problem.y)

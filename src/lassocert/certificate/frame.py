@@ -14,7 +14,7 @@ import numpy as np
 from lassocert.certificate import column_kernels
 from lassocert.certificate.column_kernels import COMFORTABLE, NORM, SHIFT, SPREAD_HI, SPREAD_LO, sizes
 from lassocert.certificate.dense_kernels import weigh
-from lassocert.certificate.design import Block, Design
+from lassocert.certificate.design import Block, design_of
 from lassocert.certificate.rounding import SLACK, UNIT, gamma, require_standard_arithmetic
 from lassocert.problem import Problem
 
@@ -51,7 +51,7 @@ class Frame:
         require_standard_arithmetic()
         if not problem.is_float or (coef is not None and coef.dtype == object):
             raise OutOfReach("the input holds numbers that are not float64")
-        self.problem, self.design = problem, Design(problem.X)
+        self.problem, self.design = problem, design_of(problem.X)
         self.rounding = gamma(2 * self.design.depth + 24)
         """g: a computed weighted mean of products a b is within g |a| |b| of the true one."""
         self.weights, pivot = _scaled_weights(problem)

@@ -55,7 +55,7 @@ def entry_error(frame: Frame) -> float:
     """An entry of `gram` is within this times |D_i| unit_i |D_j| unit_j of the truth."""
     if frame.design.is_sparse:
         return 4 * gamma(2 * frame.problem.n + 24)
-    return gamma(frame.design.height + len(frame.design.blocks)) + frame.rounding
+    return gamma(frame.design.product_depth) + frame.rounding
 
 
 def least_singular_value(frame: Frame, columns: np.ndarray) -> float:

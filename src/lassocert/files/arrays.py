@@ -3,13 +3,15 @@
 import math
 import re
 import zipfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from lassocert.files import chunked
 from lassocert.files.columns import LABEL
 from lassocert.files.names import NameIndex, listed, shown
 from lassocert.files.table import ReadOptions, Table, reading, require_within_limits
@@ -47,17 +49,36 @@ class ArrayTable(Table):
                     self.matrix = matrix.tocsc()
 
     def load(self, *groups: Sequence[int]) -> list[Any]:
-        return [self._columns(group) for group in groups]
+        if (
+            isinstance(self.matrix, np.memmap)
+            and self.names is None
+            and self.matrix.size > chunked.STREAMED_VALUES
+        ):
+            height, step = len(self.matrix), 4 * chunked.chunk_rows(self.width)
+            spans = [range(top, min(top + step, height)) for top in range(0, height, step)]
+            return chunked.load_in_parts([(len(span), partial(self._chunks, span)) for span in spans], groups)
+        return [self._columns(self.matrix, group) for group in groups]
 
-    def _columns(self, group: Sequence[int]) -> Any:
-        whole = group == range(self.width) or list(group) == list(range(self.width))
-        block = self.matrix if whole else self.matrix[:, list(group)]
+    def _chunks(self, span: range, group: Sequence[int]) -> Iterator[np.ndarray]:
+        mapped = np.lib.format.open_memmap(self.source, mode="r")  # Closing this map gives its pages back.
+        step = chunked.chunk_rows(self.width)
+        for top in span[::step]:
+            chunk = self._columns(np.asarray(mapped[top : min(top + step, span.stop)]), group, top)
+            yield chunk if chunk.flags.forc else chunk.copy(order="K")
+
+    def _columns(self, matrix: Any, group: Sequence[int], top: int = 0) -> Any:
+        if list(group) == list(range(self.width)):
+            block = matrix
+        elif len(group) and list(group) == list(range(group[0], group[-1] + 1)):
+            block = matrix[:, group[0] : group[-1] + 1]
+        else:
+            block = matrix[:, list(group)]
         if block.dtype not in (np.float32, np.float64):
             block = block.astype(np.float64)
         if found := _first_not_finite(block):
             row, column, value = found
             raise ValueError(
-                f"{self.source}, row {row + 1}, column {shown(self.name(group[column]))}:"
+                f"{self.source}, row {top + row + 1}, column {shown(self.name(group[column]))}:"
                 f" {value} is not a finite number"
             )
         return block
@@ -94,6 +115,18 @@ def read_npz(path: Path) -> dict[str, Any]:
 
 
 def read_mat(path: Path) -> dict[str, Any]:
+    """In a process of its own, because one damaged byte can crash SciPy's reader."""
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+    from multiprocessing import get_context
+
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        try:
+            return pool.submit(_load_mat, path).result()
+        except BrokenProcessPool as error:
+            raise ValueError(f"{path} is damaged, or too large for the memory: its reader died") from error
+
+
+def _load_mat(path: Path) -> dict[str, Any]:
     from scipy import io
 
     with reading(str(path), "a MATLAB file"):

@@ -18,7 +18,7 @@ FURTHEST = 5
 LOOSE_TOL = 1e-5
 """About where solvers stop by default."""
 
-_TIGHT_TOL = 1e-14
+_TIGHT_TOL = 1e-10
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,7 @@ def explain(
     problem: Problem, coef: np.ndarray, intercept: float, certificate: Certificate, convention: Convention
 ) -> Explanation:
     """Advice only: the verdict is the certificate's. Every claim of optimality in it is itself certified."""
-    if certificate.verdict == "optimal":
+    if certificate.verdict == "optimal" or problem.is_streamed:  # The search below takes many passes.
         return Explanation()
     least = float(certificate.optimum.lo)
     needed = float(certificate.excess.hi) / least if least > 0 else math.inf

@@ -70,6 +70,7 @@ def cross_validate(
     """
     if rule not in RULES:
         raise ValueError(f"rule is {rule!r}; it must be 'min' or '1se'")
+    problem = problem.in_memory()
     folds = make_folds(problem, cv, groups, seed)
     if len(folds) < 2:
         raise ValueError("a standard error needs at least 2 folds that hold out a row of positive weight")

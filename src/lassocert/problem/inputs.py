@@ -12,6 +12,8 @@ from typing import Any
 
 import numpy as np
 
+from lassocert.problem.streams import DaskStream, Stream, is_dask
+
 Scalar = float | Fraction
 
 _LARGEST_EXACT_INTEGER = 2**53
@@ -38,6 +40,13 @@ def as_scalar(value: Any, name: str) -> Scalar:
 
 def as_matrix(X: Any) -> Any:
     """A contiguous 2-D array or a canonical CSR or CSC matrix. Float data in those forms is not copied."""
+    if isinstance(X, Stream):
+        return X
+    if is_dask(X) and X.ndim == 2:
+        X = DaskStream(X, _as_chunk)
+        if not X.size:
+            raise ValueError(f"X is empty: its shape is {X.shape}")
+        return X
     matrix = X if is_sparse(X) else _as_array(X, "X")
     if 0 in matrix.shape:
         raise ValueError(f"X is empty: its shape is {matrix.shape}")
@@ -78,6 +87,16 @@ def column_names(X: Any) -> tuple[str, ...] | None:
     """The column labels of a pandas or Polars frame."""
     labels = None if isinstance(X, np.ndarray) else getattr(X, "columns", None)
     return None if labels is None else tuple(str(label) for label in labels)
+
+
+def _as_chunk(block: Any, start: int) -> np.ndarray:
+    try:
+        chunk = as_matrix(block)
+    except ValueError as error:
+        raise ValueError(f"counting from row {start:,}, {error}") from error
+    if is_sparse(chunk) or chunk.dtype == object:
+        raise ValueError("the blocks of a Dask X must be dense, and hold values that float64 stores exactly")
+    return chunk
 
 
 def _as_array(values: Any, name: str) -> np.ndarray:

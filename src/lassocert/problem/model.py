@@ -2,12 +2,13 @@
 
 import copy
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from lassocert.problem import inputs
+from lassocert.problem.streams import Stream
 
 OPTIONS = ("fit_intercept", "standardize", "l1_ratio", "sample_weight", "penalty_factor", "positive")
 
@@ -80,6 +81,10 @@ class Problem:
         return inputs.is_sparse(self.X)
 
     @property
+    def is_streamed(self) -> bool:
+        return isinstance(self.X, Stream)
+
+    @property
     def is_float(self) -> bool:
         """Whether every number in the problem is exactly a float64."""
         arrays = (self.X, self.y, self.sample_weight, self.penalty_factor)
@@ -94,6 +99,9 @@ class Problem:
         other = copy.copy(self)
         vars(other)["lam"] = _checked_lam(lam)
         return other
+
+    def in_memory(self) -> "Problem":
+        return replace(self, X=self.X.collect()) if self.is_streamed else self
 
     def column_name(self, column: int) -> str:
         return f"x{column}" if self.feature_names is None else self.feature_names[column]
@@ -111,4 +119,4 @@ def _checked_lam(lam: Any) -> inputs.Scalar:
     value = inputs.as_scalar(lam, "lam")
     if value < 0:
         raise ValueError(f"lam is {value}; it must not be negative")
-    return abs(value)  # Drops the sign of -0.0.
+    return value or 0.0  # Drops the sign of -0.0.

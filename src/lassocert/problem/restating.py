@@ -49,6 +49,7 @@ def restate(problem: Problem, convention: Convention, *, rounded: bool = True) -
     standardize = reading.standardizes(convention)
     with_ones = "penalized-intercept" in convention
     if standardize and (with_ones or "centred-sd" in convention):
+        reading = Reading(problem.in_memory())
         restated, root_error = _with_scales_written_out(reading, convention, number), ROOT_ERROR
     else:
         lam, ratio, error = lam_and_ratio(l1, l2, number)
@@ -80,6 +81,7 @@ def nearest_float(value: Fraction) -> float | Fraction:
 
 def _with_ones(problem: Problem) -> Problem:
     """The intercept as a last column, with penalty factor 1."""
+    problem = problem.in_memory()
     if problem.is_sparse:
         from scipy import sparse
 

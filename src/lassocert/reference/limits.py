@@ -1,6 +1,6 @@
 """What the reference refuses. Each limit is far above ordinary use, and docs/reference.md states it."""
 
-from lassocert.certificate.exact import ExactLimitError
+from lassocert.problem.streams import ExactLimitError
 
 DIGITS = 10_000
 ENTRIES = 200_000_000

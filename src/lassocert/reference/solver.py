@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from lassocert.certificate.exact import ExactLimitError, ExactView, rationals
+from lassocert.certificate.exact import ExactView, rationals
 from lassocert.certificate.exact_products import objects
 from lassocert.problem import Problem, inputs
+from lassocert.problem.streams import ExactLimitError
 from lassocert.reference import limits
 from lassocert.reference.enclosing import Failure, prove_by_enclosure
 from lassocert.reference.exact_kkt import prove_exactly

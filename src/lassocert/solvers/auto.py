@@ -4,7 +4,7 @@ import math
 
 import numpy as np
 
-from lassocert.certificate.frame import Frame
+from lassocert.certificate.frame import Frame, OutOfReach
 from lassocert.solvers.coordinate import AcceleratedDescent
 from lassocert.solvers.dual_newton import DualNewton
 from lassocert.solvers.survey import Survey
@@ -12,6 +12,7 @@ from lassocert.solvers.working_set import WorkingSet
 
 _ALWAYS_AFFORDABLE_ORDER = 2500
 _SMALL_SUPPORT = 200
+_MOST_STREAMED_SUPPORT = 5000
 
 
 class Auto:
@@ -28,6 +29,11 @@ class Auto:
 
     def improve(self, survey: Survey) -> np.ndarray:
         problem = self.frame.problem
+        if problem.is_streamed:  # The other methods hold whole columns.
+            if survey.support > _MOST_STREAMED_SUPPORT:
+                raise OutOfReach("the support is too large for a Gram matrix")
+            self.is_exact = True
+            return self.working_set.improve(survey)
         support = problem.p if problem.l1_ratio == 0 and survey.has_ridge else survey.support
         is_dual = survey.has_ridge and support > max(1.5 * problem.n, _SMALL_SUPPORT)
         order = problem.n if is_dual else survey.support

@@ -23,10 +23,10 @@ class WorkingSet:
         self.frame = frame
         n, p = frame.problem.n, frame.problem.p
         self.varying = int(np.count_nonzero(frame.unit))
-        self.explicit = n <= _SHORT_COLUMN and not frame.design.is_sparse
+        self.explicit = n <= _SHORT_COLUMN and not (frame.design.is_sparse or frame.problem.is_streamed)
         if self.explicit:
             self.batch = _CACHED_ENTRIES // (n + 64)
-        elif n > 2 * p and (expects_many_lams or p <= 400):
+        elif n > 2 * p and (expects_many_lams or p <= (2000 if frame.problem.is_streamed else 400)):
             self.batch = p
         else:  # The Gram matrix of this many columns costs about as much as one more round.
             self.batch = int(math.sqrt(max(3e6 / n, 4 * p)))
