@@ -38,6 +38,11 @@ def main(argv: list[str] | None = None) -> None:
     parser.add_argument("--adelie", metavar="PYTHON", help="an interpreter that has adelie")
     parser.add_argument("--only", nargs="+", choices=SOLVERS, default=SOLVERS, metavar="SOLVER")
     parser.add_argument("--jobs", type=int, default=2, help="how many solvers run at once (2)")
+    parser.add_argument(
+        "--no-echoes",
+        action="store_true",
+        help="much faster, but new baseline entries may hold on this CPU only",
+    )
     parser.add_argument("--root", type=Path, default=ROOT, help="where reports/ and solvers/ are written")
     args = parser.parse_args(argv)
     if "adelie" in args.only and not args.adelie:
@@ -46,18 +51,20 @@ def main(argv: list[str] | None = None) -> None:
         (args.root / folder).mkdir(parents=True, exist_ok=True)
     names = sorted(args.only, key=lambda name: name not in _SLOWEST)
     pythons = {name: args.adelie if name == "adelie" else sys.executable for name in names}
-    tasks = (delayed(_measure)(name, pythons[name], args.root) for name in names)
+    tasks = (delayed(_measure)(name, pythons[name], args.root, not args.no_echoes) for name in names)
     for row in Parallel(args.jobs, return_as="generator_unordered")(tasks):
         print(row["name"], row["counts"], flush=True)
         _publish(row, args.root / "reports")
 
 
-def _measure(name: str, python: str, root: Path) -> rows.Row:
+def _measure(name: str, python: str, root: Path, with_echoes: bool) -> rows.Row:
     with Driver(adapters.command(name) or python_worker(name, python), Limits(pages.SECONDS)) as driver:
         report = check(driver.solver, ask=driver.ask, progress=False)
         # Echoes let a baseline hold on other CPUs, at up to ten more calls each. The JVM needs none.
         quick = tuple(result for result in report.results if result.seconds < _SECONDS_TO_ECHO)
-        echoes = [] if name == "spark" else echoes_of(replace(report, results=quick), driver.ask)
+        echoes = (
+            echoes_of(replace(report, results=quick), driver.ask) if with_echoes and name != "spark" else []
+        )
     repeats = repeat_wrongs(report, python)
     if doubtful := [repeat for repeat in repeats if not repeat.confirmed]:
         first = doubtful[0]

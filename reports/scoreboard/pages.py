@@ -28,7 +28,7 @@ def scoreboard(rows: Sequence[Row]) -> str:
         " lassocert in the process. [Faults](faults.md) shows those calls.",
         "## Results that pass, of those judged",
         "Solvers take different options, so they are judged on different numbers of cases. The"
-        " `extreme` level has overflow, underflow and invalid input, which most libraries do not claim to handle.",
+        " `extreme` level has overflow, underflow and invalid input, which few libraries claim to handle.",
         table(["Solver", "Versions", "Tier", "tol", *LEVELS], _level_rows(rows)),
         *[f"More than float64 was used by {', '.join(refined)} of their results."] * bool(refined),
         "## Verdicts",
@@ -36,7 +36,8 @@ def scoreboard(rows: Sequence[Row]) -> str:
         "## Where each can be trusted",
         "One easy problem is put in other units, from 1e-100 to 1e100, or shifted by a constant. A cell is"
         " the unbroken range of tried powers of ten over which every answer is `right`: not `loose`, `warned`"
-        " or `refused`. It is evidence from one problem, not a guarantee.",
+        " or `refused`. Offsets too large for the rules to have power are left out. It is evidence from"
+        " one problem, not a guarantee.",
         table(["Solver", "Tier", *SWEEPS], _range_rows(rows)),
     ]
     for tier in TIERS:
@@ -114,7 +115,7 @@ def _range(title: str, powers: Sequence[int] | None) -> str:
         return ""
     low, high = (f"1e{power}" if power else "1" for power in powers)
     if title.startswith("Offset"):
-        return f"up to {high}" if powers[1] else "misses the least"
+        return f"up to {high}" if powers[1] else "none"
     return f"{low} to {high}"
 
 

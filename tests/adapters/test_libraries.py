@@ -7,9 +7,11 @@ import os
 from functools import cache
 
 import numpy as np
+import polars
 import pytest
 
 import lassocert as lc
+from lassocert.cli import main
 from lassocert.conformance import adapters
 from lassocert.conformance.cases.case import case
 from lassocert.conformance.driver import from_command, python_worker
@@ -142,3 +144,22 @@ def test_spark_stays_on_this_machine_and_its_log_is_read():
     assert answer.warnings[0].startswith("regParam is zero")
     context = session().sparkContext
     assert (context.getConf().get("spark.driver.bindAddress"), context.uiWebUrl) == ("127.0.0.1", None)
+
+
+@pytest.mark.external
+def test_a_spark_model_is_certified_from_the_files_that_it_was_trained_on(tmp_path, capsys):
+    from pyspark.ml.feature import VectorAssembler
+    from pyspark.ml.regression import LinearRegression
+
+    from lassocert.conformance.adapters.spark import session
+
+    data, saved = str(tmp_path / "data.parquet"), str(tmp_path / "model")
+    polars.DataFrame({**dict(zip("abc", np.array(X, float).T, strict=True)), "y": Y}).write_parquet(data)
+    frame = VectorAssembler(inputCols=list("abc"), outputCol="features").transform(
+        session().read.parquet(data)
+    )
+    LinearRegression(labelCol="y", regParam=0.5, elasticNetParam=0.25, tol=1e-12).fit(frame).save(saved)
+    command = ["certify", data, "--target", "y", "--lam", "0.5", "--l1-ratio", "0.25", "--coef", saved]
+    assert main([*command, "--standardize", "--convention", "spark"]) == 0
+    assert main([*command, "--standardize"]) == 1
+    assert "use --convention scaled-y" in capsys.readouterr().out
