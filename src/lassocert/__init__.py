@@ -43,8 +43,8 @@ if TYPE_CHECKING:
     from lassocert.archive import verify as verify
     from lassocert.certificate.enclosure import Enclosure as Enclosure
     from lassocert.certificate.verdict import Certificate as Certificate
-    from lassocert.conformance.driver import from_command as from_command
     from lassocert.conformance.diagnosis import diagnose as diagnose
+    from lassocert.conformance.driver import from_command as from_command
     from lassocert.conformance.exchange import Answer as Answer
     from lassocert.conformance.fuzzing import fuzz as fuzz
     from lassocert.conformance.record import Report as Report

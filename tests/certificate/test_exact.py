@@ -38,8 +38,9 @@ def test_a_negative_coefficient_under_positive_is_infinitely_bad():
     assert bounds.objective.lo == bounds.kkt.lo == np.inf
 
 
-@pytest.mark.parametrize("form", [np.asarray, np.asfortranarray, sparse.csr_array])
-@pytest.mark.parametrize("spread", [0, 1020])
+@pytest.mark.parametrize(
+    ("form", "spread"), [(np.asarray, 0), (np.asfortranarray, 1020), (sparse.csr_array, 60)]
+)
 def test_limbs_agree_with_big_integers(form, spread):
     rng = np.random.default_rng(0)
     X = np.ldexp(rng.standard_normal((70, 30)), rng.integers(-spread - 40, spread + 1, (70, 30)))

@@ -3,7 +3,8 @@ from math import inf, nan
 import numpy as np
 import pytest
 
-from lassocert import Promise
+from lassocert import Answer, Promise
+from lassocert.conformance.judge import judge
 from lassocert.conformance.promises import keeps
 from tests.conformance.judging import INSIDE, OUTSIDE, U, V, Y, judged, measured, outcome, problem
 
@@ -102,6 +103,19 @@ def test_a_miss_keeps_its_evidence_and_says_by_how_much():
     assert judged(problem(), RIGHT).evidence is None
     assert judged(problem(), [1.5, nan]).reason == "Coefficient 1 is nan."
     assert judged(problem(), RIGHT, -inf).reason == "The intercept is -inf."
+
+
+def test_a_case_is_judged_as_it_stands_unless_a_request_is_given():
+    assert judge(problem(), Answer(RIGHT)).verdict == "right"
+
+
+def test_a_skip_gives_the_solver_s_reason_if_there_is_one():
+    assert judged(problem(), status="unsupported", message="Not this.").reason == "Not this."
+    assert judged(problem(), status="unsupported").reason == "The solver declines this problem."
+
+
+def test_a_false_claim_hides_no_other_finding():
+    assert outcome(problem(), NEAR, gap=0.0, lam=3.0) == "wrong gap lambda kkt"
 
 
 def test_a_gap_must_bound_the_excess():

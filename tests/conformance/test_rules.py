@@ -165,6 +165,18 @@ def test_margin(item, margin):
     assert has_margin(truth_of(item.request)) == margin
 
 
+@pytest.mark.parametrize("unit", [1e-100, 1, 1e100])
+@pytest.mark.parametrize("length", [3, 5, 7, 11])
+def test_a_tie_is_recognised_in_any_units_though_the_truth_is_rounded(unit, length):
+    item = problem([length * U, length * U], y=unit * Y, lam=unit * length / 2)
+    assert has_margin(truth_of(item.request))
+
+
+def test_undecided_uniqueness_gives_no_margin():
+    truth = truth_of(problem().request)
+    assert not has_margin(replace(truth, reference=replace(truth.reference, unique=None)))
+
+
 def test_without_a_margin_coefficients_are_not_judged():
     assert outcome(problem([U, U + V * 2**-20], y=4 * U, lam=1), [0, 3]) == "right"
 

@@ -69,6 +69,7 @@ def test_a_reproduction_rebuilds_the_exact_data(id):
         names["X"].toarray() if request.sparse else names["X"], request.X, strict=True
     )
     np.testing.assert_equal(
-        [names["y"], names["lam"], names["options"]], [request.y, request.lam, request.options]
+        [names["y"], names["lam"], names["options"]],
+        [request.y, request.lam, {"sample_weight": None, **request.options}],
     )
     assert names["returned"] == ([7] * request.X.shape[1], 0)

@@ -18,8 +18,8 @@ def page(solve=solve_reference):
     lines = [
         "# Certified values",
         "",
-        "Each problem has an unpenalised intercept and minimises `RSS / (2n) + lam * sum_j |b_j|`. Each solution is",
-        "proved to be the only one. `python -m tests.reference.certified_values` writes this page.",
+        "Each problem has an unpenalised intercept and minimises `RSS / (2n) + lam * sum_j |b_j|`.",
+        "Each solution is proved unique. `python -m tests.reference.certified_values` writes this page.",
     ]
     return "\n".join([*lines, *_textbook(solve), *_diabetes(solve), ""])
 
@@ -43,7 +43,7 @@ def _diabetes(solve):
     yield "\n## Diabetes\n"
     yield "The 442 x 10 data of Efron, Hastie, Johnstone and Tibshirani (2004), in its original units, as in"
     yield "scikit-learn's `load_diabetes(scaled=False)`. Each entry means its decimal, not the nearest float."
-    yield "With `standardize`, the penalty is on each coefficient times its column's standard deviation (divisor n)."
+    yield "With `standardize`, the penalty is on each coefficient times its column's centred RMS."
     yield f"Values are rounded to {DIGITS} significant digits, and zeros are exact.\n"
     yield f"SHA-256 of X by rows and then y, as little-endian float64: `{digest.hexdigest()}`"
     for lam, standardize in ((0, False), (10, False), (1, True), (10, True)):

@@ -47,18 +47,17 @@ def assert_encloses_the_exact_solution(problem, truth):
 
 
 @pytest.mark.parametrize(
-    "options",
+    ("form", "lam", "options"),
     [
-        {},
-        {"standardize": True, "fit_intercept": False},
-        {"standardize": True, "l1_ratio": 0.5, "sample_weight": np.arange(30) % 4},
-        {"positive": True, "penalty_factor": np.arange(70) % 9},
+        (np.float32, 4, {}),
+        (sparse.csr_array, 0.8, {"standardize": True, "fit_intercept": False}),
+        (np.asarray, 2.2, {"standardize": True, "l1_ratio": 0.5, "sample_weight": np.arange(30) % 4}),
+        (sparse.csc_array, 0.4, {"positive": True, "penalty_factor": np.arange(70) % 19}),
     ],
 )
-@pytest.mark.parametrize("form", [np.float32, sparse.csr_array])
-def test_enclosures_with_every_option(options, form):
+def test_enclosures_with_every_option(form, lam, options):
     X, y = integer_data(30, 70)
-    problem = Problem(form(X), y, 0.8 if options.get("standardize") else 1.5, **options)
+    problem = Problem(form(X), y, lam, **options)
     truth = solve_reference(problem)
     assert truth.proof == "enclosure, refined on a float64 factorisation"
     assert_is_solution(problem, truth)

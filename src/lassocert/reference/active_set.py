@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 
 _STEPS_PER_COLUMN = 12
+_LEAST_TRIANGLE = 10
 _NEAR_TIE = 1 - 2.0**-30
 
 
@@ -32,9 +33,10 @@ def minimise(
     state = _ActiveSet(quadratic, start, invert)
     lengths = np.sqrt(quadratic.hessian.diagonal().astype(float))
     stuck = lengths == 0
+    slopes = state.slopes()
     for _ in range(_STEPS_PER_COLUMN * (len(start) + 2)):
-        state.descend()
-        slopes = state.slopes(slice(None))
+        state.descend(slopes)
+        slopes = state.slopes()
         violations = (slopes if quadratic.positive else abs(slopes)) - quadratic.thresholds
         violating = (violations > state.noise()) & ~stuck
         violating[state.active] = False
@@ -43,6 +45,7 @@ def minimise(
         # The largest normalised violation keeps nearly dependent columns out while others will do.
         scores = violations[candidates] / lengths[candidates]
         entering = int(candidates[np.argmax(scores >= scores.max() * _NEAR_TIE)])
+        # Entering leaves the fit, and so the slopes, as they were.
         stuck[entering] = not state.enter(entering, 1 if slopes[entering] > 0 else -1)
     return np.where(abs(state.point) > state.noise() / 2, state.point, 0)
 
@@ -67,22 +70,30 @@ class _ActiveSet:
     def noise(self) -> Any:
         return self._quadratic.noise * (1 + abs(self.point[self.active]).sum())
 
-    def slopes(self, rows: Any) -> np.ndarray:
-        return self._quadratic.targets[rows] - self._hessian[rows][:, self.active].dot(
-            self.point[self.active]
-        )
+    def slopes(self) -> np.ndarray:
+        if self.point.dtype != object:
+            return self._quadratic.targets - self._hessian @ self.point
+        return self._quadratic.targets - self.point[self.active].dot(self._hessian[self.active])
 
-    def descend(self) -> None:
-        """To the minimum for the present signs, dropping each coefficient that reaches zero on the way."""
-        while len(active := self.active):
-            gradient = self.slopes(active) - self._quadratic.thresholds[active] * self._signs[active]
-            step = self._inverse.dot(gradient)
+    def descend(self, slopes: np.ndarray) -> None:
+        """To a minimum for some signs. A coefficient that reaches zero on the way crosses it or is dropped."""
+        thresholds, active = self._quadratic.thresholds, self.active
+        step = self._inverse.dot(slopes[active] - thresholds[active] * self._signs[active])
+        crossings = 0 if self._quadratic.positive else len(active)  # Few, so that the descent ends.
+        while True:
             length, place = self._first_zero(step)
             if place is None or length > 1:
-                self.point[active] += step
+                self.point[self.active] += step
                 return
-            self.point[active] += step * length
-            self._remove(place)
+            self.point[self.active] += step * length
+            step, column, row = step * (1 - length), self.active[place], self._inverse[place]
+            sign = int(self._signs[column])
+            crossed = step + row * (2 * sign * thresholds[column])
+            if crossings and crossed[place] * sign < 0:
+                self._signs[column], self.point[column], step, crossings = -sign, 0, crossed, crossings - 1
+            else:
+                step = np.delete(step - row * (step[place] / (row[place] or 1)), place)
+                self._remove(place)
 
     def enter(self, column: int, sign: int) -> bool:
         """A column that depends on the active ones replaces one: the fit stays, and the penalty falls."""
@@ -121,7 +132,7 @@ class _ActiveSet:
             return False
         size, edge = len(shares), shares / rest
         inverse = np.empty((size + 1, size + 1), dtype=self._hessian.dtype)
-        inverse[:size, :size] = self._inverse + edge[:, None] * shares
+        inverse[:size, :size] = _plus_outer(self._inverse, edge, shares)
         inverse[size, :size] = inverse[:size, size] = -edge
         inverse[size, size] = 1 / rest
         self.active, self._inverse = np.append(self.active, column), inverse
@@ -131,8 +142,18 @@ class _ActiveSet:
         kept = np.arange(len(self.active)) != place
         edge, corner = self._inverse[place, kept], self._inverse[place, place]
         if corner > 0:  # Only when precision has run out is it not.
-            self._inverse = self._inverse[kept][:, kept] - (edge / corner)[:, None] * edge
+            self._inverse = _plus_outer(self._inverse[kept][:, kept], edge / -corner, edge)
         else:
             self._inverse = self._inverse[kept][:, kept]
         self.point[self.active[place]] = 0
         self.active = self.active[kept]
+
+
+def _plus_outer(matrix: np.ndarray, left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """Add an outer product, where the result is symmetric: for slow numbers, one triangle is enough."""
+    if matrix.dtype != object or len(matrix) < _LEAST_TRIANGLE:
+        return matrix + left[:, None] * right
+    rows, columns = np.nonzero(np.tri(len(matrix), dtype=bool))
+    result = np.empty_like(matrix)
+    result[rows, columns] = result[columns, rows] = matrix[rows, columns] + left[rows] * right[columns]
+    return result

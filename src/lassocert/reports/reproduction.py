@@ -1,6 +1,7 @@
 """Python source that repeats one case."""
 
 import math
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -18,7 +19,9 @@ def script(report: Report, result: Result) -> str:
         raise ValueError(f"{result.id} missed no rule, so the record keeps no data for it")
     request, answer = evidence.request, evidence.answer
     lines = ["import numpy as np", *(["import scipy.sparse"] if request.sparse else []), ""]
-    lines += [problem_source(request), ""]
+    named = {*report.solver.options, *request.options}
+    options = {name: value for name, value in request.all_options.items() if name in named}
+    lines += [problem_source(replace(request, options=options)), ""]
     if evidence.coef is None:
         lines.append("expected = None  # Only a refusal or a warning is right.")
     else:

@@ -13,7 +13,7 @@ from lassocert.support.text import printable
 Line = tuple[str, str]
 """Text, and its style in a terminal."""
 
-_MOST_FINDINGS, _MOST_VALUES, _MOST_DATA = 4, 8, 12
+_MOST_FINDINGS, _MOST_VALUES, _LONGEST_DATA = 4, 8, 72
 
 
 def show(report: Report, file: IO[str] | None = None, failures: int = 5) -> None:
@@ -90,9 +90,8 @@ def _compared(evidence: Evidence) -> Iterator[tuple[str, str]]:
     request, answer = evidence.request, evidence.answer
     settings = {"lam": request.lam, **request.options, "tol": request.tol, "sparse": request.sparse}
     stated = [f"{name} = {_brief(value)}" for name, value in settings.items() if value is not None]
-    if 0 < request.X.size <= _MOST_DATA:
-        data = f"X = [{', '.join(map(_brief, request.X))}], y = {_brief(request.y)}"
-    else:
+    data = f"X = [{', '.join(map(_brief, request.X))}], y = {_brief(request.y)}"
+    if len(data) > _LONGEST_DATA:
         data = f"X is {' x '.join(map(str, request.X.shape))}"
     yield "problem", ", ".join([data, *stated])
     if evidence.coef is None:
