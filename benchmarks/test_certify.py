@@ -28,8 +28,8 @@ HEADER = """# The price of a proof
 Made by `pytest benchmarks/test_certify.py`, with {threads} threads for both sides; best of 15 runs, in ms.
 There is an intercept, and lam is lambda_max / 10. The sparse matrix has a million entries.
 
-"NumPy" is the unchecked `X.T @ (y - X @ b)` in X's own precision. "Acquit" builds the `Problem` and certifies a
-converged fit. "Convict" does so for a fit with each coefficient 1% off, and "Solve" is from scratch.
+"NumPy" is the unchecked `X.T @ (y - X @ b)` in X's own precision. "Acquit" builds the `Problem` and
+certifies a converged fit. "Convict" does so for a fit with each coefficient 1% off, and "Solve" is from scratch.
 "Memory" is the peak while acquitting, over the size of X.
 
 | Data | Storage | NumPy | Acquit | Times NumPy | Memory | Convict | Solve | (Convict - Acquit) / Solve |
@@ -75,6 +75,6 @@ def test_certify(benchmark, rows, name, storage):
     )
     tracemalloc.stop()
     rows.append(
-        f"| {name} | {storage} | {unchecked:.1f} | {acquit:.1f} | **{acquit / unchecked:.1f}** | {memory:.0%} "
-        f"| {convict:.1f} | {solve:.1f} | {(convict - acquit) / solve:.2f} |\n"
+        f"| {name} | {storage} | {unchecked:.1f} | {acquit:.1f} | **{acquit / unchecked:.1f}** "
+        f"| {memory:.0%} | {convict:.1f} | {solve:.1f} | {(convict - acquit) / solve:.2f} |\n"
     )

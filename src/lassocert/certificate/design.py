@@ -114,10 +114,8 @@ class Design:
             self.depth = min(n, RUN) + n // RUN + 4
             """The most additions that any term passes through in `sum_over_blocks`."""
             return
-        if self.is_sparse:  # Each block costs a vector of p sums, which must stay small beside its entries.
-            height = max(_MOST_BLOCK_ROWS, 16 * p * n // (X.size + 1))
-        else:
-            height = _dense_height(p)
+        # Each sparse block costs a vector of p sums, which must stay small beside its entries.
+        height = max(_MOST_BLOCK_ROWS, 16 * p * n // (X.size + 1)) if self.is_sparse else _dense_height(p)
         rounds = -(-n // (height * self._threads))
         height = -(-n // (rounds * self._threads))
         block = SparseBlock if self.is_sparse else DenseBlock
