@@ -76,7 +76,7 @@ class _ActiveSet:
         return self._quadratic.targets - self.point[self.active].dot(self._hessian[self.active])
 
     def descend(self, slopes: np.ndarray) -> None:
-        """To a minimum for some signs. A coefficient that reaches zero on the way crosses it or is dropped."""
+        """To a minimum for some signs. A coefficient that reaches zero crosses it or is dropped."""
         thresholds, active = self._quadratic.thresholds, self.active
         step = self._inverse.dot(slopes[active] - thresholds[active] * self._signs[active])
         crossings = 0 if self._quadratic.positive else len(active)  # Few, so that the descent ends.

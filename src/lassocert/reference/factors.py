@@ -106,6 +106,4 @@ def dyadic(exact_ball: Any) -> mpq:
 def _balls(matrix: np.ndarray) -> Any:
     from flint import arb, arb_mat
 
-    return arb_mat(
-        *matrix.shape, [arb(int(entry.numerator)) / int(entry.denominator) for entry in matrix.flat]
-    )
+    return arb_mat([[arb(int(entry.numerator)) / int(entry.denominator) for entry in row] for row in matrix])

@@ -43,7 +43,7 @@ def _eliminate(matrix: np.ndarray, rhs: np.ndarray) -> tuple[np.ndarray, mpz] | 
 def _lift(matrix: np.ndarray, rhs: np.ndarray) -> tuple[np.ndarray, mpz] | None:
     from flint import fmpz_mat
 
-    left, right = (fmpz_mat(*part.shape, list(map(int, part.flat))) for part in (matrix, rhs))
+    left, right = (fmpz_mat([list(map(int, row)) for row in part]) for part in (matrix, rhs))
     try:
         numerators, denominator = left.solve(right).numer_denom()
     except ZeroDivisionError:

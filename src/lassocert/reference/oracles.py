@@ -105,7 +105,7 @@ def backwards(X: Any, coef: Any, lam: Any, intercept: Any = 0, **options: Any) -
     terms, point = _Terms(design), _fractions(coef)
     if (design.positive and min(point) < 0) or (intercept and not design.fit_intercept):
         raise ValueError("the options rule out the chosen solution")
-    slopes = terms.thresholds * np.where(point == 0, Fraction(1, 2), np.sign(point)) + terms.ridges * point
+    slopes = terms.thresholds * (2 * np.sign(point) + (point == 0)) / 2 + terms.ridges * point
     gram, rhs = (
         fmpq_mat([[fmpq(*entry.as_integer_ratio()) for entry in row] for row in part])
         for part in (terms.gram(), slopes[:, None])
