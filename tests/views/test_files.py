@@ -87,7 +87,8 @@ def test_a_slip_in_editing_a_baseline_is_located(tmp_path, old, new, complaint):
 
 
 def places(data):
-    for key in data if isinstance(data, dict) else range(len(data)) if isinstance(data, list) else ():
+    """The last item of a list stands for all."""
+    for key in data if isinstance(data, dict) else [-1] if isinstance(data, list) and data else ():
         yield (key,)
         yield from ((key, *rest) for rest in places(data[key]))
 

@@ -22,8 +22,8 @@ def project(tmp_path, monkeypatch, capsys):
     def run(*words, **keywords):
         runs.append(path := tmp_path / f"test_{tmp_path.name}_{len(runs)}.py")
         keywords = {"cases": [EASY, TIE, "seen/glmnet-penalty-factor"], **keywords}
-        calling = f"from lassocert.testing import conformance_tests\ntest_it = conformance_tests(mine, **{keywords})"
-        path.write_text(f"{SOLVER_SOURCE}\n{calling}\n")
+        importing = "from lassocert.testing import conformance_tests"
+        path.write_text(f"{SOLVER_SOURCE}\n{importing}\ntest_it = conformance_tests(mine, **{keywords})\n")
         status = pytest.main(
             [str(path), "--import-mode=importlib", "--rootdir", str(tmp_path), *ONLY_OURS, *words]
         )

@@ -5,11 +5,11 @@ import os
 import shlex
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from lassocert.conformance.exchange import encoded
+from lassocert.conformance.exchange import as_float, encoded
 from lassocert.conformance.result import LEVELS, VERDICTS, Result, Verdict
 from lassocert.conformance.solver import Solver
 from lassocert.support import atomic
@@ -79,15 +79,15 @@ class Report:
         data = read_versioned(path, FORMAT, VERSION)
         try:
             return cls(
-                solver=Solver.from_json(data["solver"]),
+                solver=_read_solver(data["solver"]),
                 results=tuple(map(Result.from_json, data["results"])),
                 suite_version=int(data["suite_version"]),
-                settings=dict(data["settings"]),
+                settings=_read_settings(data["settings"]),
                 versions=dict(data["versions"]),
                 notes=tuple(map(str, data["notes"])),
                 explained=bool(data.get("explained")),
             )
-        except (KeyError, TypeError, ValueError, AttributeError) as error:
+        except (KeyError, TypeError, ValueError, AttributeError, OverflowError) as error:
             raise ValueError(f"{path} is a damaged record: {type(error).__name__}: {error}") from error
 
 
@@ -106,6 +106,21 @@ def read_versioned(path: str | os.PathLike[str], kind: str, newest: int) -> dict
             " upgrade lassocert"
         )
     return data
+
+
+def _read_solver(data: Mapping[str, Any]) -> Solver:
+    solver = Solver.from_json(data)
+    return replace(
+        solver,
+        name=str(solver.name),
+        tolerances={tier: tol and as_float(tol) for tier, tol in solver.tolerances.items()},
+        versions={name: str(number) for name, number in solver.versions.items()},
+    )
+
+
+def _read_settings(data: Mapping[str, Any]) -> dict[str, Any]:
+    arguments = data.get("arguments")
+    return {**data, "arguments": None if arguments is None else list(map(str, arguments))}
 
 
 def _telling_first(result: Result) -> tuple[Any, ...]:

@@ -40,6 +40,8 @@ class Evidence:
     @classmethod
     def from_json(cls, data: Mapping[str, Any]) -> "Evidence":
         request, answer = Request.from_json(data["request"]), Answer.from_json(data["answer"])
+        if any(isinstance(value, list | dict) for value in request.options.values()):
+            raise ValueError("an option that is true or false holds something else")
         if data["coef"] is None:
             return cls(request, answer)
         return cls(request, answer, as_array(data["coef"]), as_float(data["intercept"]), data["unique"])

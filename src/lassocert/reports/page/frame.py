@@ -68,7 +68,8 @@ def definitions(terms: Mapping[str, str]) -> Element:
 def filters(results: Sequence[Result], groups: Mapping[str, str], chosen: str) -> Element:
     """Controls for the elements that carry `filtered`'s attributes. `groups` names the page's own tags."""
     verdicts = {result.verdict for result in results}
-    shows = {"": "everything", **groups, **{name: name for name in VERDICTS if name in verdicts}}
+    shows = {"": "everything", **groups}
+    shows.update((name, name) for name in VERDICTS if name in verdicts)
     families = {"": "all", **{result.family: result.family for result in results}}
     return element(
         "form",
