@@ -1,5 +1,7 @@
 """Exact solutions of positive semidefinite rational systems."""
 
+from typing import Any
+
 import gmpy2
 import numpy as np
 from gmpy2 import mpq, mpz
@@ -45,8 +47,9 @@ def _lift(matrix: np.ndarray, rhs: np.ndarray) -> tuple[np.ndarray, mpz] | None:
 
     left, right = (fmpz_mat([list(map(int, row)) for row in part]) for part in (matrix, rhs))
     try:
-        numerators, denominator = left.solve(right).numer_denom()
+        solution: Any = left.solve(right)
     except ZeroDivisionError:
         return None
+    numerators, denominator = solution.numer_denom()
     entries = objects(gmpy2.mpz(int(entry)) for entry in numerators.entries())
     return entries.reshape(rhs.shape), mpz(int(denominator))
