@@ -1,3 +1,5 @@
+import csv
+import io
 import re
 from decimal import Decimal, localcontext
 
@@ -142,6 +144,30 @@ def test_columns_by_name(write):
     assert read(path, ignore=["g1, raw", "note,w"]).feature_names == ("Rise Time", "g2")
     with pytest.raises(ValueError, match="is the target"):
         read(path, features=["y"])
+
+
+NOTES = ["x\ny", "1;b\nc;d | e", 'a "b",\n\nc', "line\n" * 70, "12 High St,\nYork, UK", "", '5" tin']
+
+
+@pytest.mark.parametrize("separator", ",;\t ")
+@pytest.mark.parametrize("ending", ["\n", "\r\n"])
+@pytest.mark.parametrize("place", [0, 1, 2])
+def test_quoted_text_never_changes_the_numbers(write, separator, ending, place):
+    for notes in (*([note] for note in NOTES[:5]), NOTES * 40):
+        text = io.StringIO()
+        writer = csv.writer(text, delimiter=separator, lineterminator=ending, quoting=csv.QUOTE_NONNUMERIC)
+        for note, row in [("note", ["rise\n(h)", "y"]), *((note, [k, 2]) for k, note in enumerate(notes))]:
+            writer.writerow([*row[:place], note, *row[place:]])
+        data = read(write(text.getvalue()), ignore=["note"])
+        assert (data.X.ravel().tolist(), data.feature_names) == (list(range(len(notes))), ("rise\n(h)",))
+
+
+@pytest.mark.parametrize("above", [0, 300])
+@pytest.mark.parametrize(("first", "second"), [('"a', "b"), ('"a', '"b"'), ('"', '"'), (r'"5\""', r'"6\""')])
+def test_an_open_quote_swallows_no_row(write, above, first, second):
+    content = "a,y,note\n" + "1,2,c\n" * above + f"1,2,{first}\n3,4,{second}\n5,6,c\n"
+    with pytest.raises(ValueError, match=f"row {above + 2}: the quoted cell"):
+        read(write(content), ignore=["note"])
 
 
 @pytest.mark.parametrize("form", ["{},0", "{} ,0", "{};0"], ids=["typed", "as text", "decimal comma"])

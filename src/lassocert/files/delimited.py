@@ -8,7 +8,7 @@ import mmap
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
+from itertools import chain, islice
 from pathlib import Path
 from typing import TextIO
 
@@ -17,13 +17,15 @@ import polars as pl
 from lassocert.files import numerals
 from lassocert.files.frames import SheetTable
 from lassocert.files.layout import SAMPLE_ROWS, extent, find_layout, is_number
-from lassocert.files.table import ReadOptions, open_text, reading, require_within_limits
+from lassocert.files.names import shown
+from lassocert.files.table import ReadOptions, open_text, require_within_limits
 
 _SEPARATORS = ("\t", ";", "|", ",")
 _LONG_LINE, _LONG_LINES_SAMPLED = 1000, 4
 _CHARACTERS_SAMPLED = 30_000
 _CELLS_SAMPLED = 50
 _SEPARATOR_LINE = re.compile(r"sep=(.)\s*")  # Excel's way to declare it.
+_QUOTED = re.compile(r'(?<![^\s;|,])"((?:[^"]++|"")*+)"(?![^\s;|,])')
 _R_PRINTED_TITLE = re.compile(r"\d+ x \d+ sparse Matrix of class")
 
 
@@ -32,19 +34,22 @@ class DelimitedTable(SheetTable):
         self.path, self.options = path, options
         with self._text() as file:
             lines = _head(file, max(options.header_row or 0, options.first_row or 0))
-            self._has_bare_returns = "\r" in (
-                file.newlines if type(file.newlines) is tuple else [file.newlines]
-            )
-        declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
-        if declared or (lines and _R_PRINTED_TITLE.match(lines[0])):
-            lines[0] = "\n"
-        self.separator = options.separator or (declared[1] if declared else _separator(lines))
-        if not self.separator.isascii():
-            raise ValueError(f"{path}: the separator {self.separator!r} is not an ASCII character")
-        with reading(str(path), "delimited text"):
-            rows, ends = zip(*_rows(lines, self.separator), strict=True) if lines else ((), ())
+            declared = _SEPARATOR_LINE.fullmatch(lines[0]) if lines else None
+            if declared or (lines and _R_PRINTED_TITLE.match(lines[0])):
+                lines[0] = "\n"
+            self.separator = options.separator or (declared[1] if declared else _separator(lines))
+            if not self.separator.isascii():
+                raise ValueError(f"{path}: the separator {self.separator!r} is not an ASCII character")
+            # A quoted cell may span lines, so as many rows can reach further into the file.
+            sampled = list(islice(self._numbered_rows(chain(lines, file), 1), len(lines)))
+            endings = file.newlines
+        self._has_bare_returns = "\r" in (endings if type(endings) is tuple else [endings])
+        rows, ends = [row for _, row, _ in sampled], [end for *_, end in sampled]
         super().__init__(str(path), find_layout(rows, str(path), options), options)
         require_within_limits(self.source, 0, self.width)
+        for number, row in enumerate(rows[: self.first_row - 1], 1):
+            for cell in row:
+                self._refuse_swallowed_rows(cell, number)
         self._lines_above = (0, *ends)[self.first_row - 1]
         self._is_padded = any(f'{self.separator} "' in line for line in lines[self._lines_above :])
         if self.separator == ";":
@@ -67,6 +72,9 @@ class DelimitedTable(SheetTable):
                 frame = self._parse(body, set(), decimal_comma=False)
             except pl.exceptions.PolarsError:
                 frame = self._parse(self._rewritten(), set(), decimal_comma=False)
+        for texts in frame.select(pl.col(pl.String)).iter_columns():
+            for row in texts.str.contains("\n", literal=True).arg_true():
+                self._refuse_swallowed_rows(texts[row], self.first_row + row)
         last = max(set(range(self.width)) - self.layout.empty)
         if last not in numeric and frame[str(last)].has_nulls():
             self._rewritten()  # Polars pads a short row, which would shift its cells unseen.
@@ -98,22 +106,37 @@ class DelimitedTable(SheetTable):
         output = io.StringIO()
         writer = csv.writer(output, delimiter=self.separator, lineterminator="\n")
         least = max(set(range(self.width)) - self.layout.empty) + 1
-        number = self.first_row - 1
         with self._text() as file:
-            rows = _rows(islice(file, self._lines_above, None), self.separator)
-            try:
-                for number, (row, _) in enumerate(rows, self.first_row):
-                    if any(row) and (len(row) < least or extent(row) > self.width):
-                        raise ValueError(
-                            f"{self.source}, row {number}: found {len(row)} field{'s' * (len(row) > 1)} and"
-                            f" expected {least}; if it is not data, choose the rows with --rows FIRST:LAST"
-                        )
-                    writer.writerow(row[: self.width] + [""] * (self.width - len(row)))
-                    if number == self.options.last_row:
-                        break
-            except csv.Error as error:
-                raise ValueError(f"{self.source}, row {number + 1}: {error}; is a quote open?") from error
+            for number, row, _ in self._numbered_rows(islice(file, self._lines_above, None), self.first_row):
+                if any(row) and (len(row) < least or extent(row) > self.width):
+                    raise ValueError(
+                        f"{self.source}, row {number}: found {len(row)} field{'s' * (len(row) > 1)} and"
+                        f" expected {least}; if it is not data, choose the rows with --rows FIRST:LAST"
+                    )
+                writer.writerow(row[: self.width] + [""] * (self.width - len(row)))
+                if number == self.options.last_row:
+                    break
         return output.getvalue().encode()
+
+    def _numbered_rows(self, lines: Iterable[str], first: int) -> Iterator[tuple[int, list[str], int]]:
+        """Each row's number, its cells and the line on which it ends."""
+        number = first - 1
+        try:
+            for number, (row, end) in enumerate(_rows(lines, self.separator), first):
+                yield number, row, end
+        except csv.Error as error:
+            raise ValueError(f"{self.path}, row {number + 1}: {error}; is a quote open?") from error
+
+    def _refuse_swallowed_rows(self, cell: str, row: int) -> None:
+        """A quote that is left open runs on to the next one, and takes the rows between for its text."""
+        if "\n" not in cell or cell.count(self.separator) < self.width - 1:
+            return
+        pieces = cell.replace("\n", self.separator).split(self.separator)
+        if sum(is_number(piece.strip(' \r"')) for piece in pieces) >= min(2, self.width - 1):
+            raise ValueError(
+                f"{self.source}, row {row}: the quoted cell {shown(cell)} runs on over what looks like"
+                " another row of data; close its quote, or double a quote that is part of the text"
+            )
 
     def _has_point(self, body: Path | bytes) -> bool:
         if isinstance(body, bytes):
@@ -148,6 +171,7 @@ def _rows(lines: Iterable[str], separator: str) -> Iterator[tuple[list[str], int
 
 def _separator(lines: Sequence[str]) -> str:
     """Of the marks that set numbers apart, the one that cuts the most lines alike. Failing those, spaces."""
+    lines = _QUOTED.sub(_stand_in, "".join(lines)).replace('"', "").split("\n")
     tail = [line[:_LONG_LINE] for line in lines if any(map(str.isdigit, line))][-20:]
 
     def sets_numbers_apart(mark: str) -> bool:
@@ -159,3 +183,8 @@ def _separator(lines: Sequence[str]) -> str:
 
     last_resort = " " if sets_numbers_apart(" ") else _SEPARATORS[0]
     return max(filter(sets_numbers_apart, _SEPARATORS), key=lines_cut_alike, default=last_resort)
+
+
+def _stand_in(quoted: re.Match[str]) -> str:
+    """Marks and line breaks between quotes say nothing of the separator."""
+    return "0" if is_number(quoted[1].strip()) else "text"
