@@ -87,7 +87,7 @@ def test_a_solver_passes_under_its_own_convention_only(words):
     run = partial(lc.check, solver, level="core", cases=EASY)
     report = run(convention=words)
     assert report.passed, report
-    assert "rounds each penalty by at most" in report.notes[0]
+    assert "rounded by at most 1e-14" in report.notes[0]
     assert not run().passed
 
 

@@ -46,8 +46,16 @@ def test_a_byte_order_mark_windows_lines_and_log_lines_change_nothing(grade):
     assert grade(text) == (0, [("default", "right")])
 
 
-def test_an_answer_is_not_judged_against_a_problem_that_it_never_saw(grade):
-    assert grade(GREETING + reply(), "--convention", "rss/2") == (1, [("default", "skipped")])
+def test_an_answer_is_not_judged_against_a_problem_that_it_never_saw(tmp_path, capsys):
+    elastic = "seen/glmnet-enet-y-scaling"
+    (tmp_path / "answers").write_text(
+        '{"lassocert": 1, "options": ["l1_ratio"]}\n' + reply() + reply(elastic)
+    )
+    command = ["check", "--answers", f"{tmp_path}/answers", "--case", ID, "--case", elastic, "--convention"]
+    assert main([*command, "glmnet"]) == 0
+    assert "1 right, 1 skipped" in capsys.readouterr().out
+    assert main([*command, "rss/2"]) == 2
+    assert "convert lam in the driver" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(

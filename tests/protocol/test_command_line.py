@@ -41,9 +41,13 @@ def test_output_is_shown_only_on_request(capsys):
         (["sklearn", "--python", "no/python"], "cannot run no/python"),
         (["--command", "'open"], "cannot split"),
         (["--command", ""], "empty"),
+        (["driver"], "to run a program, use --command"),
+        (["--command", "driver"], "try ./driver"),
         (["--timeout", "0"], "positive"),
     ],
 )
-def test_bad_usage_names_the_cause(capsys, flags, words):
+def test_bad_usage_names_the_cause(tmp_path, monkeypatch, capsys, flags, words):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "driver").touch()
     assert main(["check", *flags, *CASE]) == 2
     assert words in capsys.readouterr().err

@@ -26,6 +26,11 @@ class AnswerFile:
     def ask(self, request: Request) -> Answer:
         """A missing answer fails, or else a file that was cut short would pass."""
         if _is_restated(request):
+            if request.options.keys() <= {"fit_intercept"}:  # Skipping these would leave a hollow pass.
+                raise ValueError(
+                    "this convention changes the lam of even a plain Lasso, and the file has answered the"
+                    " exported one: convert lam in the driver, or let lassocert run it with --command"
+                )
             why = "The file answers the exported case, which means another problem under this convention."
             return Answer(status="unsupported", message=why)
         missing = Answer(status="crashed", message="the file has no answer to this case")

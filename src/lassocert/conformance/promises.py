@@ -39,6 +39,18 @@ def _mixed_gap(found: Measures, tol: mpq) -> bool:
     return found.excess <= tol * max(1, found.truth.null_objective) + found.truth.floor**2 / 2
 
 
+def _conic(found: Measures, tol: mpq) -> bool:
+    """The gap bounds the excess only at feasible points. Each residual adds its size times a point's.
+
+    The coefficients, the response and the thresholds stand for the sizes of the unseen points.
+    """
+    truth = found.truth
+    response = root(mpq(truth.problem.n)) * (truth.y_scale + abs(truth.view.y_mean))
+    points = abs(found.coef).sum() + abs(truth.exact_coef).sum()
+    size = 1 + response + points + abs(found.intercept) + abs(truth.exact_intercept) + truth.thresholds.sum()
+    return found.excess <= 4 * tol * size**2 + truth.floor**2 / 2
+
+
 def _kkt(found: Measures, tol: mpq) -> bool:
     """A solver may use the uncentred gradient, which differs by the column's mean times the mean residual."""
     means = abs(found.truth.view.means())
@@ -46,9 +58,9 @@ def _kkt(found: Measures, tol: mpq) -> bool:
 
 
 def _kkt_sum(found: Measures, tol: mpq) -> bool:
-    """Centred or not, a column's RMS is at most its norm."""
+    """Centred or not, a column's RMS is at most its norm. A solver may leave a small column unscaled."""
     pairs = zip(_violations(found), found.truth.norms, strict=True)
-    return _offset(found) <= tol and sum(violation / norm for violation, norm in pairs if norm) <= tol
+    return _offset(found) <= tol and sum(violation / max(norm, 1) for violation, norm in pairs) <= tol
 
 
 def _step(found: Measures, tol: mpq) -> bool:
@@ -92,6 +104,7 @@ def _violations(found: Measures) -> np.ndarray:
 _TESTS: dict[str, Callable[[Measures, mpq], bool]] = {
     "gap": _gap,
     "mixed_gap": _mixed_gap,
+    "conic": _conic,
     "kkt": _kkt,
     "kkt_sum": _kkt_sum,
     "step": _step,

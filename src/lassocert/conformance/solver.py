@@ -16,8 +16,9 @@ DEFAULT_TOL, TIGHT_TOL, TIGHT_TOL_FLOAT32 = 1e-6, 1e-12, 1e-6
 PROMISE_RULES = {
     "gap": "the duality gap is at most tol P0",
     "mixed_gap": "the duality gap is at most tol max(1, P0)",
+    "conic": "the duality gap and the primal and dual residuals are at most tol, relative to 1 or more",
     "kkt": "no KKT violation is over tol",
-    "kkt_sum": "the KKT violations, on columns of unit RMS, sum to at most tol",
+    "kkt_sum": "the KKT violations, on columns as given or of unit RMS, sum to at most tol",
     "step": "a sweep moves no coefficient by more than tol",
     "scaled_step": "a sweep has no step with (s_j step)^2 over tol s_y^2",
 }

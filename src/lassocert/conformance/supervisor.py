@@ -45,7 +45,10 @@ def _supervise(owner: psutil.Process, command: list[str]) -> int:
     try:
         child = subprocess.Popen(command, start_new_session=True)
     except OSError as error:
-        sys.exit(f"cannot run {command[0]}: {error.strerror}")
+        is_here = (
+            isinstance(error, FileNotFoundError) and os.path.isfile(command[0]) and os.sep not in command[0]
+        )
+        sys.exit(f"cannot run {command[0]}: {error.strerror}" + f"; try ./{command[0]}" * is_here)
     nothing = os.open(os.devnull, os.O_RDWR)
     for stream in range(3):
         os.dup2(nothing, stream)

@@ -56,8 +56,8 @@ def note(solver: Solver) -> str | None:
     if not convention:
         return None
     return (
-        f"Judged under the convention {convention}. Restating a case for it rounds each penalty by at most"
-        f" {MOST_ROUNDING:g} of itself."
+        f"Judged under the convention {convention}. Problems are shown with the canonical lam; the solver got"
+        f" its own, rounded by at most {MOST_ROUNDING:g} of itself."
     )
 
 

@@ -91,6 +91,8 @@ def _from_entry_point(name: str) -> Solver:
 
     added = registered()
     if name not in added:
+        if Path(name).is_file():
+            raise ValueError(f"{name} is a file, not a solver's name; to run a program, use --command")
         names = ", ".join([*KNOWN, *added])
         raise ValueError(f"no solver is named {name!r}; give one of {names}, or module:name, or file.py:name")
     return replace(as_solver(f"{added[name].module}:{added[name].attr}"), name=name)

@@ -13,9 +13,7 @@ from lassocert.conformance.solver import Solver, declare
 
 
 def cvxpy() -> Solver:
-    return declare(
-        fit, name="cvxpy", sparse=True, promise="mixed_gap", versions=versions("cvxpy", "clarabel")
-    )
+    return declare(fit, name="cvxpy", sparse=True, promise="conic", versions=versions("cvxpy", "clarabel"))
 
 
 def fit(

@@ -10,9 +10,8 @@ from lassocert.conformance.adapters import versions
 from lassocert.conformance.exchange import Answer
 from lassocert.conformance.solver import Solver, declare
 
-# In place of 50,000, at which each problem that it cannot finish takes minutes. Running out shows in
-# `stop_crit_`, so this can turn a `right` into a `warned`, but never into a `wrong`.
-MAX_EPOCHS = 500
+# Many problems never reach the tight tolerance, and its own 50,000 epochs then take a quarter of a minute.
+DEFAULT_TOL, TIGHT_MAX_EPOCHS = 1e-4, 5000
 
 
 def skglm() -> Solver:
@@ -28,10 +27,11 @@ def fit(
     l1_ratio: float = 1.0,
     penalty_factor: Any = None,
     positive: bool = False,
-    tol: float = 1e-4,
+    tol: float = DEFAULT_TOL,
 ) -> Answer:
     settings = {"alpha": lam, "fit_intercept": fit_intercept, "positive": positive, "tol": tol}
-    settings["max_epochs"] = MAX_EPOCHS
+    if tol < DEFAULT_TOL:
+        settings["max_epochs"] = TIGHT_MAX_EPOCHS
     if penalty_factor is None:
         model = Lasso(**settings) if l1_ratio == 1 else ElasticNet(l1_ratio=l1_ratio, **settings)
     elif l1_ratio == 1:
