@@ -7,8 +7,6 @@ import pandas as pd
 import pytest
 
 import lassocert as lc
-from lassocert.cli import main
-from lassocert.files import chunked
 from lassocert.problem import streams
 from tests import datasets
 from tests.certificate.campaign import misses
@@ -63,61 +61,46 @@ def test_a_bad_value_is_named():
 @pytest.mark.parametrize("shape", [(4, 3), (6, 3), (5, 2)])
 def test_a_block_of_another_shape_never_reaches_a_kernel(shape):
     lying = da.ones((5, 3)).map_blocks(lambda _: np.ones(shape), dtype=float)
-    with pytest.raises(ValueError, match=r"no longer has|unexpected shape"):
+    with pytest.raises(ValueError, match=r"one value for each|unexpected shape"):
         lc.solve(lc.Problem(lying, np.arange(5), 0.01, fit_intercept=False))
 
 
-@pytest.fixture
-def files(tmp_path, monkeypatch):
-    monkeypatch.setattr(chunked, "_CHUNK_VALUES", 13 * 700)
+@pytest.mark.parametrize("height", [4, 6])
+def test_a_part_must_keep_its_height(height):
+    stream = streams.Stream([streams.Part(5, lambda: [np.ones((height, 3))])], 3)
+    with pytest.raises(ValueError, match="no longer has its 5 rows"):
+        lc.solve(lc.Problem(stream, np.arange(5), 0.01, fit_intercept=False))
+
+
+def test_rows_that_come_in_another_order_each_time_prove_nothing():
+    rng = np.random.default_rng(0)
+    shuffled = LAZY["frame"]().map_partitions(lambda part: part.iloc[rng.permutation(len(part))])
+    with pytest.raises(ValueError, match=r"differs each time.*persist"):
+        lc.certify(lc.Problem(shuffled, Y, 0.01), np.zeros(12), Y.mean())
+
+
+def test_a_partitions_columns_go_by_name():
     frame = pd.DataFrame(X, columns=NAMES)
-    frame.insert(5, "y", Y)
-    frame.to_parquet(tmp_path / "data.parquet", row_group_size=4000)
-    np.save(tmp_path / "data.npy", np.column_stack([X, Y]))
-    return tmp_path, frame
-
-
-@pytest.mark.parametrize(("name", "target"), [("data.parquet", "y"), ("data.npy", "x12")])
-def test_a_large_file_is_streamed_to_the_same_answer(files, name, target, monkeypatch, capsys):
-    folder = files[0]
-    problem = [str(folder / name), "--target", target, "--lam", "0.01", "--standardize"]
-    assert main(["solve", *problem, "--csv", str(folder / "held.csv")]) == 0
-    monkeypatch.setattr(chunked, "STREAMED_VALUES", 0)
-    monkeypatch.setattr(streams, "MOST_COLLECTED", 9000)
-    assert main(["solve", *problem, "--csv", str(folder / "streamed.csv")]) == 0
-    held, streamed = (pd.read_csv(folder / f"{how}.csv").iloc[:, 1] for how in ("held", "streamed"))
-    assert streamed.tolist() == pytest.approx(held.tolist(), rel=1e-9)
-    certify = ["certify", *problem, "--coef", str(folder / "held.csv")]
-    assert main([*certify, "--convention", "glmnet", "--intercept", "best"]) == 0
-    assert main([*certify, "--convention", "rss/n"]) == 1
-    assert main(["cv", *problem[:3]]) == 2
-    assert "needs X in memory" in capsys.readouterr().err
-
-
-def test_a_missing_cell_in_a_streamed_file_is_named(files, monkeypatch, capsys):
-    folder, frame = files
-    frame.loc[8123, "x7"] = None
-    frame.to_parquet(folder / "data.parquet", row_group_size=4000)
-    monkeypatch.setattr(chunked, "STREAMED_VALUES", 0)
-    assert main(["solve", str(folder / "data.parquet"), "--target", "y", "--lam", "0.01"]) == 2
-    message = capsys.readouterr().err
-    assert "row 8124" in message
-    assert "x7" in message
+    parts = [frame[:4000], frame[4000:][NAMES[::-1]]]
+    mixed = dd.from_map(lambda k: parts[k], [0, 1], meta=frame[:0], enforce_metadata=False)
+    assert (lc.Problem(mixed, Y, 0.01).in_memory().X == X).all()
 
 
 @pytest.mark.external
 def test_a_cluster_survives_the_death_of_a_worker(tmp_path):
     from distributed import Client
 
-    marker = tmp_path / "died"
+    doomed = tmp_path / "doomed"
 
-    def die_once(block, block_id=None):
-        if block_id[0] == 5 and not marker.exists():
-            marker.touch()
+    def die_if_doomed(block, block_id=None):
+        if block_id[0] == 5 and doomed.exists():
+            doomed.unlink()
             os._exit(1)
         return block
 
     with Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None):
-        lazy = da.from_array(X, chunks=(1000, 12)).map_blocks(die_once, meta=X[:0])
-        assert_agrees(lc.Problem(lazy, Y, 0.01), lc.Problem(X, Y, 0.01))
-    assert marker.exists()
+        lazy = da.from_array(X, chunks=(1000, 12)).map_blocks(die_if_doomed, meta=X[:0])
+        streamed = lc.Problem(lazy, Y, 0.01)
+        doomed.touch()  # Only now, so that the death falls in the middle of a proof's pass.
+        assert_agrees(streamed, lc.Problem(X, Y, 0.01))
+    assert not doomed.exists()

@@ -3,15 +3,13 @@
 import math
 import re
 import zipfile
-from collections.abc import Iterator, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 from io import BytesIO
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from lassocert.files import chunked
 from lassocert.files.columns import LABEL
 from lassocert.files.names import NameIndex, listed, shown
 from lassocert.files.table import ReadOptions, Table, reading, require_within_limits
@@ -27,11 +25,8 @@ class ArrayTable(Table):
 
     def __init__(self, source: str, matrix: Any) -> None:
         names = matrix.dtype.names
-        if names is not None:
-            from numpy.lib.recfunctions import structured_to_unstructured
-
-            with reading(source, "records of numbers"):
-                matrix = structured_to_unstructured(matrix)
+        with reading(source, "records of numbers"):
+            matrix = self._unstructured(matrix)
         if matrix.dtype.kind not in "biuf":
             raise ValueError(f"{source} holds {matrix.dtype.name} values, not real numbers")
         if matrix.ndim < 2:
@@ -49,30 +44,27 @@ class ArrayTable(Table):
                     self.matrix = matrix.tocsc()
 
     def load(self, *groups: Sequence[int]) -> list[Any]:
-        if (
-            isinstance(self.matrix, np.memmap)
-            and self.names is None
-            and self.matrix.size > chunked.STREAMED_VALUES
-        ):
-            height, step = len(self.matrix), 4 * chunked.chunk_rows(self.width)
-            spans = [range(top, min(top + step, height)) for top in range(0, height, step)]
-            return chunked.load_in_parts([(len(span), partial(self._chunks, span)) for span in spans], groups)
-        return [self._columns(self.matrix, group) for group in groups]
+        return [self._checked(self._columns(group), group) for group in groups]
 
-    def _chunks(self, span: range, group: Sequence[int]) -> Iterator[np.ndarray]:
-        mapped = np.lib.format.open_memmap(self.source, mode="r")  # Closing this map gives its pages back.
-        step = chunked.chunk_rows(self.width)
-        for top in span[::step]:
-            chunk = self._columns(np.asarray(mapped[top : min(top + step, span.stop)]), group, top)
-            yield chunk if chunk.flags.forc else chunk.copy(order="K")
+    def _columns(self, group: Sequence[int]) -> Any:
+        index = self._index(group)
+        return self.matrix if index == slice(0, self.width) else self.matrix[:, index]
 
-    def _columns(self, matrix: Any, group: Sequence[int], top: int = 0) -> Any:
-        if list(group) == list(range(self.width)):
-            block = matrix
-        elif len(group) and list(group) == list(range(group[0], group[-1] + 1)):
-            block = matrix[:, group[0] : group[-1] + 1]
-        else:
-            block = matrix[:, list(group)]
+    @staticmethod
+    def _index(group: Sequence[int]) -> slice | list[int]:
+        """A slice where possible, as that copies nothing."""
+        is_run = len(group) and list(group) == list(range(group[0], group[-1] + 1))
+        return slice(group[0], group[-1] + 1) if is_run else list(group)
+
+    @staticmethod
+    def _unstructured(matrix: Any) -> Any:
+        if matrix.dtype.names is None:
+            return matrix
+        from numpy.lib.recfunctions import structured_to_unstructured
+
+        return structured_to_unstructured(matrix)
+
+    def _checked(self, block: Any, group: Sequence[int], top: int = 0) -> Any:
         if block.dtype not in (np.float32, np.float64):
             block = block.astype(np.float64)
         if found := _first_not_finite(block):
@@ -86,12 +78,6 @@ class ArrayTable(Table):
 
 def dense(matrix: Any) -> np.ndarray:
     return matrix.toarray() if is_sparse(matrix) else np.asarray(matrix)
-
-
-def open_npy(path: Path, options: ReadOptions) -> Table:
-    with reading(str(path), "a .npy array"):
-        matrix = np.lib.format.open_memmap(path, mode="r")
-    return ArrayTable(str(path), matrix)
 
 
 def open_npz(path: Path, options: ReadOptions) -> Table:

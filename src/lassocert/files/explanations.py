@@ -19,6 +19,10 @@ LOOSE_TOL = 1e-5
 """About where solvers stop by default."""
 
 _TIGHT_TOL = 1e-10
+_NOT_SEARCHED = (
+    "Other readings of the problem were not tried, as each takes passes over the file. Check --lam,"
+    " --standardize and --convention."
+)
 
 
 @dataclass(frozen=True)
@@ -32,10 +36,15 @@ def explain(
     problem: Problem, coef: np.ndarray, intercept: float, certificate: Certificate, convention: Convention
 ) -> Explanation:
     """Advice only: the verdict is the certificate's. Every claim of optimality in it is itself certified."""
-    if certificate.verdict == "optimal" or problem.is_streamed:  # The search below takes many passes.
+    if certificate.verdict == "optimal":
         return Explanation()
     least = float(certificate.optimum.lo)
     needed = float(certificate.excess.hi) / least if least > 0 else math.inf
+    looser = []
+    if 0 < needed < 1e-2:
+        looser.append(f"The answer counts as optimal with --tol {10 ** math.ceil(math.log10(needed)):.0e}.")
+    if problem.is_streamed:
+        return Explanation((*looser, _NOT_SEARCHED))
     given, sentences, furthest = np.append(coef, intercept), [], []
     only_rounded = False
     # An optimum that float64 cannot hold leaves less to say, and must not hide the verdict.
@@ -50,11 +59,7 @@ def explain(
         tolerances = [certificate.tol] + [LOOSE_TOL] * (certificate.tol < LOOSE_TOL < needed / 100)
         if other := other_problem(problem, coef, intercept, convention, tolerances):
             return Explanation((other,))
-    if 0 < needed < 1e-2:
-        sentences.append(
-            f"The answer counts as optimal with --tol {10 ** math.ceil(math.log10(needed)):.0e}."
-        )
-    return Explanation(tuple(sentences), () if only_rounded else tuple(furthest))
+    return Explanation((*sentences, *looser), () if only_rounded else tuple(furthest))
 
 
 def _optimum(problem: Problem, convention: Convention) -> np.ndarray:

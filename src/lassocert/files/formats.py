@@ -11,7 +11,7 @@ FORMATS = {
     "csv": ("delimited.DelimitedTable", (".csv", ".tsv", ".tab", ".txt", ".dat", ".data")),
     "parquet": ("parquet.ParquetTable", (".parquet", ".pq")),
     "xlsx": ("workbook.WorkbookTable", (".xlsx", ".xlsm")),
-    "npy": ("arrays.open_npy", (".npy",)),
+    "npy": ("npy.NpyTable", (".npy",)),
     "npz": ("arrays.open_npz", (".npz",)),
     "mat": ("arrays.open_mat", (".mat",)),
     "mtx": ("arrays.open_matrix_market", (".mtx", ".mm")),

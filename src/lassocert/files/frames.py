@@ -21,6 +21,7 @@ class FrameTable(Table):
     """The mark that the user stated."""
     doubtful_marks = ","
     """Those that may group thousands when nothing in the file says otherwise."""
+    row_advice = ""
 
     @abstractmethod
     def read(self, numeric: Sequence[int]) -> pl.DataFrame:
@@ -84,7 +85,7 @@ class FrameTable(Table):
         if len(wanted) > 1 and not finite[:, k].any():
             advice = "; no cell of this column is a number, and --ignore leaves a column out"
         elif len(wanted) > 1 and not finite[row].any():
-            advice = "; no cell of this row is a number, and --rows FIRST:LAST chooses the rows"
+            advice = f"; no cell of this row is a number{self.row_advice}"
         elif is_number(text) and {".", ","} & set(text) and "e" not in text.lower():
             advice = " under the decimal mark of the other cells"
         else:
@@ -95,6 +96,8 @@ class FrameTable(Table):
 
 class SheetTable(FrameTable):
     """A table laid out for people: it may have a title, row names, blank rows and a row of totals."""
+
+    row_advice = ", and --rows FIRST:LAST chooses the rows"
 
     def __init__(self, source: str, layout: Layout, options: ReadOptions) -> None:
         super().__init__(source, layout.width, layout.names)

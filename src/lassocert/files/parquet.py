@@ -1,6 +1,6 @@
 """A Parquet file, or a folder of them as Spark and Dask write it."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,98 +10,122 @@ import polars as pl
 
 from lassocert.files import chunked
 from lassocert.files.frames import FrameTable
-from lassocert.files.names import shown
+from lassocert.files.names import listed, shown
+from lassocert.files.parquet_folders import data_files, partition_values
 from lassocert.files.table import ReadOptions, reading, require_within_limits
 from lassocert.support.extras import require
 
 _PANDAS_INDEX = ("__index_level_0__", "__null_dask_index__")
+_CHUNKS_PER_BATCH = 4
+
+
+class _Piece(chunked.SteadyFile):
+    """One file of the data set. Its columns may have another order, and other types, than the next one's."""
+
+    def __init__(self, path: Path, root: Path) -> None:
+        super().__init__(path)
+        self.source = str(path)
+        with reading(self.source, "Parquet"):
+            self.scan = pl.scan_parquet(self.path, glob=False, hive_partitioning=False)
+            self.types = self.scan.collect_schema()
+            self.height = self.scan.select(pl.len().cast(pl.UInt64)).collect().item()
+        self.constants = partition_values(path, root)
+        self.names = list(dict.fromkeys([*self.types, *self.constants]))
+
+    def columns(self, wanted: Mapping[int, str], stored: Sequence[str]) -> list[pl.Expr]:
+        """Column j under the name `str(j)`, from a frame that has the columns `stored`."""
+        places = {name: place for place, name in enumerate(stored)}  # Polars takes some names for patterns.
+        return [
+            (
+                self._readable(name, pl.nth(places[name]))
+                if name in places
+                else pl.repeat(self.constants[name], pl.len())
+            ).alias(str(j))
+            for j, name in wanted.items()
+        ]
+
+    def _readable(self, name: str, values: pl.Expr) -> pl.Expr:
+        """As floats, or as text for the check of its cells."""
+        kind = self.types[name]
+        if kind.is_decimal():  # By way of text they are correctly rounded.
+            return values.cast(pl.String).cast(pl.Float64)
+        if _is_number(kind):
+            return values.cast(pl.Float64)
+        if kind.is_nested() or kind in (pl.Binary, pl.Duration):
+            raise ValueError(
+                f"{self.source}, column {shown(name)}: it holds {kind.base_type()} values, not numbers; save"
+                " each feature as a column of its own, or leave this one out with --ignore"
+            )
+        return values.cast(pl.String)
 
 
 class ParquetTable(FrameTable):
     def __init__(self, path: Path, options: ReadOptions) -> None:
-        self.files = parquet_files(path)
-        with reading(str(path), "Parquet"):
-            self.scan = pl.scan_parquet(self.files, glob=False, hive_partitioning=path.is_dir())
-            schema = self.scan.collect_schema()
-            self.height = self.scan.select(pl.len().cast(pl.UInt64)).collect().item()
-        super().__init__(str(path), len(schema), schema.names())
+        self._pieces = [_Piece(file, path) for file in data_files(path)]
+        first = self._pieces[0]
+        for piece in self._pieces:
+            if differing := set(piece.names) ^ set(first.names):
+                raise ValueError(
+                    f"only one of {first.source} and {piece.source} has {listed(sorted(differing))}"
+                )
+        super().__init__(str(path), len(first.names), first.names)
+        self.height = sum(piece.height for piece in self._pieces)
         require_within_limits(self.source, self.height, self.width)
-        self.decimal, self._types = options.decimal, schema.dtypes()
-        self.not_data = frozenset(j for j, name in enumerate(schema) if name in _PANDAS_INDEX)
+        self.decimal = options.decimal
+        self.not_data = frozenset(j for j, name in enumerate(first.names) if name in _PANDAS_INDEX)
         if self.not_data:
             self.notes.append("the frame's index is taken as row names")
 
     def load(self, *groups: Sequence[int]) -> list[Any]:
-        wanted = [column for group in groups for column in group]
-        if self.height * len(wanted) <= chunked.STREAMED_VALUES or not all(map(self._is_number, wanted)):
+        for name in (self.name(column) for group in groups for column in group):
+            kinds = {_is_number(piece.types.get(name, pl.String())): piece.source for piece in self._pieces}
+            if len(kinds) > 1:
+                raise ValueError(
+                    f"column {shown(name)} holds numbers in {kinds[True]}, but not in {kinds[False]}"
+                )
+        if not chunked.is_large(self.height, sum(map(len, groups))):
             return super().load(*groups)
-        parquet, parts, top = require("pyarrow.parquet", "files"), [], 0
-        for file in self.files:
-            with reading(self.source, "Parquet"):
-                metadata = parquet.read_metadata(file)
-            if not {self.name(column) for column in wanted} <= set(metadata.schema.names):
-                return super().load(*groups)  # A column that only the folders' names hold.
+        self.doubtful_marks = ",."  # One chunk cannot rely on what the cells of another show.
+        parts, top = [], 0
+        for piece in self._pieces:
+            parquet = require("pyarrow.parquet", "files")
+            with reading(piece.source, "Parquet"):
+                metadata = parquet.read_metadata(piece.path)
             for group in range(metadata.num_row_groups):
                 height = metadata.row_group(group).num_rows
-                parts.append((height, partial(self._chunks, file, metadata, group, top)))
+                parts.append((piece, height, partial(self._chunks, piece, metadata, group, top)))
                 top += height
         return chunked.load_in_parts(parts, groups)
-
-    def _chunks(
-        self, file: Path, metadata: Any, group: int, top: int, columns: Sequence[int]
-    ) -> Iterator[np.ndarray]:
-        """By pyarrow, which unlike Polars can read less than a row group at a time."""
-        with reading(self.source, "Parquet"):
-            reader = require("pyarrow.parquet", "files").ParquetFile(
-                file, metadata=metadata, buffer_size=2**16, pre_buffer=False
-            )
-            batches = reader.iter_batches(
-                chunked.chunk_rows(len(columns)), [group], list(map(self.name, columns)), use_threads=False
-            )
-        with reader:
-            while True:
-                with reading(self.source, "Parquet"):
-                    batch = next(batches, None)
-                if batch is None:
-                    return
-                frame = pl.DataFrame(
-                    batch.select(list(map(self.name, columns))).rename_columns(list(map(str, columns)))
-                )
-                yield self.numbers(frame.cast(pl.Float64), np.arange(len(batch)) + top + 1, columns)
-                top += len(batch)
 
     def read(self, numeric: Sequence[int]) -> pl.DataFrame:
         columns = numeric or range(self.width)
         require_within_limits(self.source, 0, 0, self.height * len(columns))
-        chosen = [self._column(j).alias(str(j)) for j in columns]
+        wanted = {j: self.name(j) for j in columns}
+        scans = [piece.scan.select(piece.columns(wanted, piece.types.names())) for piece in self._pieces]
         with reading(self.source, "Parquet"):
-            return self.scan.select(chosen).collect()
+            return pl.concat(scans).collect()
 
-    def _is_number(self, column: int) -> bool:
-        kind = self._types[column]
-        return kind.is_float() or kind.is_integer() or kind in (pl.Boolean, pl.Null)
-
-    def _column(self, column: int) -> pl.Expr:
-        kind = self._types[column]
-        if self._is_number(column):
-            return pl.nth(column).cast(pl.Float64)
-        if kind.is_nested() or kind in (pl.Binary, pl.Duration):
-            raise ValueError(
-                f"{self.source}, column {shown(self.name(column))}: it holds {kind.base_type()} values, not"
-                " numbers; --ignore leaves a column out"
-            )
-        return pl.nth(column).cast(pl.String)  # Decimals too: by way of text they are correctly rounded.
+    def _chunks(
+        self, piece: _Piece, metadata: Any, group: int, top: int, columns: Sequence[int]
+    ) -> Iterator[np.ndarray]:
+        wanted = {j: self.name(j) for j in columns}
+        stored = [name for name in wanted.values() if name in piece.types] or piece.names[:1]
+        chosen = piece.columns(wanted, stored)
+        for batch in _batches(piece, metadata, group, stored):
+            yield self.numbers(batch.select(chosen), np.arange(batch.height) + top + 1, columns)
+            top += batch.height
 
 
-def parquet_files(path: Path) -> list[Path]:
-    """In the order of their names. Those that start with a dot or an underscore are the writer's own."""
-    if not path.is_dir():
-        return [path.resolve()]
-    files = [
-        file.resolve()
-        for file in sorted(path.rglob("*.parquet"))
-        if file.is_file() and not any(part.startswith((".", "_")) for part in file.relative_to(path).parts)
-    ]
-    if not files:
-        raise ValueError(f"{path} is a folder with no .parquet file in it")
-    return files
+def _is_number(kind: pl.DataType) -> bool:
+    return kind.is_numeric() or kind in (pl.Boolean, pl.Null)
+
+
+def _batches(piece: _Piece, metadata: Any, group: int, names: list[str]) -> Iterator[pl.DataFrame]:
+    """By pyarrow, which unlike Polars can read less than a row group at a time."""
+    parquet, rows = require("pyarrow.parquet", "files"), _CHUNKS_PER_BATCH * chunked.chunk_rows(len(names))
+    with (
+        reading(piece.source, "Parquet"),
+        parquet.ParquetFile(piece.path, metadata=metadata, buffer_size=2**16, pre_buffer=False) as reader,
+    ):
+        for batch in reader.iter_batches(rows, [group], names, use_threads=False):
+            yield pl.DataFrame(batch.select(names))

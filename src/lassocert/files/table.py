@@ -71,7 +71,7 @@ def reading(source: str, kind: str) -> Iterator[None]:
     """Around a call to another library's reader, which may raise anything at a damaged file."""
     try:
         yield
-    except KeyboardInterrupt:
+    except (KeyboardInterrupt, GeneratorExit, MemoryError):
         raise
     except BaseException as error:  # A panic in a reader written in Rust is not an Exception.
         reason = str(error).strip().partition("\n")[0][:200] or type(error).__name__

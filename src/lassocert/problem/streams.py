@@ -3,6 +3,7 @@
 import operator
 import sys
 import warnings
+import zlib
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -16,6 +17,7 @@ from lassocert.support.threads import blas_threads_borrowed, run_each, thread_co
 MOST_COLLECTED = 200_000_000
 """Values that may be brought into memory, for work that cannot be done chunk by chunk."""
 _FAN_IN = 16
+_MOST_READERS = 4  # Each holds buffers, so memory must not grow with the cores.
 
 Task = Callable[..., Any]
 
@@ -61,6 +63,10 @@ class Stream:
             raise ExactLimitError(
                 f"this needs X in memory, which is limited to {MOST_COLLECTED:,} values; X has {self.size:,}"
             )
+        return self.gathered()
+
+    def gathered(self) -> np.ndarray:
+        """The whole of it, however large."""
         return np.concatenate(self._each(np.array))
 
     def __matmul__(self, coef: np.ndarray) -> np.ndarray:
@@ -76,7 +82,7 @@ class Stream:
         return self.total(partial(_apply, function))
 
     def _run(self, calls: list[tuple[Any, ...]]) -> Any:
-        size = -(-len(calls) // thread_count())
+        size = -(-len(calls) // min(thread_count(), _MOST_READERS))
         shares = [calls[first : first + size] for first in range(0, len(calls), size)]
         with blas_threads_borrowed():
             return _joined(
@@ -85,19 +91,23 @@ class Stream:
 
 
 class DaskStream(Stream):
-    """The blocks of a Dask array or frame, read wherever Dask's scheduler puts them."""
+    """The blocks of a Dask array or frame, read wherever Dask's scheduler puts them.
+
+    Each pass computes them again. A shuffle or a random graph may then give other rows, or another order,
+    and sums over two versions of X would prove nothing. So every block must keep its first checksum.
+    """
 
     def __init__(self, X: Any, check: Callable[[Any, int], np.ndarray]) -> None:
         import dask
 
         if hasattr(X, "columns"):
-            width, blocks = len(X.columns), X.to_delayed()
-            heights = dask.compute(*map(dask.delayed(len), blocks))
+            names = list(X.columns)
+            width, blocks = len(names), [dask.delayed(_in_order)(block, names) for block in X.to_delayed()]
         else:
             X = X if np.isfinite(X.shape).all() else X.copy().compute_chunk_sizes()
-            X = X.rechunk({1: -1})
-            width, blocks, heights = X.shape[1], X.to_delayed().ravel(), X.chunks[0]
-        reads = map(dask.delayed(partial(_reader, check)), blocks, [0, *accumulate(heights)])
+            width, blocks = X.shape[1], list(X.rechunk({1: -1}).to_delayed().ravel())
+        heights, checksums = zip(*dask.compute(*map(dask.delayed(_measured), blocks)), strict=True)
+        reads = map(dask.delayed(partial(_reader, check)), blocks, [0, *accumulate(heights)], checksums)
         super().__init__(list(map(Part, heights, reads)), width)
 
     def _run(self, calls: list[tuple[Any, ...]]) -> Any:
@@ -131,10 +141,28 @@ def _on_part(task: Task, read: Callable[[], Iterable[np.ndarray]], height: int, 
     return task(chunks(), *vectors)
 
 
+def _in_order(frame: Any, names: list[Any]) -> Any:
+    return frame if list(frame.columns) == names else frame[names]
+
+
+def _measured(block: Any) -> tuple[int, int | None]:
+    """The height and a checksum, which is None if the block holds more than numbers."""
+    try:
+        return block.shape[0], zlib.crc32(np.ascontiguousarray(block, np.float64).data)
+    except (TypeError, ValueError, OverflowError):
+        return block.shape[0], None
+
+
 def _reader(
-    check: Callable[[Any, int], np.ndarray], block: Any, start: int
+    check: Callable[[Any, int], np.ndarray], block: Any, start: int, checksum: int | None
 ) -> Callable[[], list[np.ndarray]]:
-    return partial(list, [check(block, start)])
+    chunk = check(block, start)
+    if _measured(chunk)[1] != checksum:
+        raise ValueError(
+            f"the block of X from row {start:,} differs each time that it is computed, as after a shuffle or"
+            " a random draw; persist() the data or write it to Parquet, then take X and y from that"
+        )
+    return partial(list, [chunk])
 
 
 def _apply(function: Task, chunks: Iterable[np.ndarray]) -> list[Any]:
