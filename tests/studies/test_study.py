@@ -2,6 +2,7 @@ import csv
 import os
 import subprocess
 import sys
+import time
 import warnings
 from contextlib import chdir
 
@@ -93,7 +94,7 @@ def test_tolerances_and_options_reach_only_solvers_that_take_them():
     study = lc.study({"own": correctly_rounded, "none": lambda X, y, lam: X[0]}, tol=["tight", 0], **TEXTBOOK)
     assert [row["solver_tol"] for row in study.rows] == [1e-12, None, 0, None]
     positive = lc.Problem(X, X @ [2, -1, 0], 0, positive=True)
-    own, none = lc.study([correctly_rounded, lambda X, y, lam: X[0]], design=positive).rows
+    own, none = lc.study([correctly_rounded, lambda X, y, lam: X[0]], design=positive, lam=1e-3).rows
     assert (own["nonzeros"], own["missed_nonzeros"], none["status"]) == (1, 0, "skipped")
 
 
@@ -119,6 +120,57 @@ def test_worker_processes_give_the_same_table():
     ]
     assert accuracy(tables[0].rows) == accuracy(tables[1].rows)
     assert min(tables[0].where(condition=1).values("coef_digits")) > 10
+
+
+@pytest.mark.external
+def test_a_dask_cluster_gives_the_same_table_and_its_workers_do_the_work():
+    from distributed import Client
+
+    def process_id(X, y, lam):
+        warnings.warn(str(os.getpid()), stacklevel=1)
+        return X[0]
+
+    def table():
+        return lc.study(["sklearn-lars", process_id], condition=[1, 10, 100, 1e4], **SMALL)
+
+    with (
+        Client(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as client,
+        joblib.parallel_config(backend="dask"),
+    ):
+        spread, workers = table(), client.run(os.getpid).values()
+    assert accuracy(spread.where(solver="sklearn-lars").rows) == accuracy(
+        table().where(solver="sklearn-lars").rows
+    )
+    assert {int(said.split()[-1]) for said in spread.where(solver="process_id").values("message")} <= {
+        *workers
+    }
+
+
+def test_threads_never_give_one_solvers_warning_to_another():
+    def quiet(X, y, lam):
+        time.sleep(0.01)
+        return X[0]
+
+    def loud(X, y, lam):
+        time.sleep(0.005)
+        warnings.warn("unsure", stacklevel=1)
+        return X[0]
+
+    with joblib.parallel_config(backend="threading"):
+        study = lc.study([quiet, loud], n_jobs=4, **TEXTBOOK | {"lam": np.linspace(0.1, 0.9, 8)})
+    assert [row["warned"] for row in study.rows] == [False, True] * 8
+
+
+def test_giving_up_never_raises_a_median():
+    answers = {0.5: [1.5, 0.5, 0], 1.0: lc.Answer(status="refused"), 1.5: lc.Answer(status="refused")}
+    study = lc.study(lambda X, y, lam: answers[round(lam, 9)], **TEXTBOOK | {"lam": [0.25, 0.5, 0.75]})
+    assert (study.where(lam=0.25).digits(), study.digits()) == (16, 0)
+    assert lc.study(lambda X, y, lam: lc.Answer(status="unsupported"), **TEXTBOOK).digits() is None
+
+
+def test_a_users_own_data_sweeps_lam_and_records_its_value():
+    study = lc.study(correctly_rounded, design=TEXTBOOK["design"])
+    assert study.values("absolute_lam") == pytest.approx([2e-6, 2e-5, 2e-4, 2e-3, 2e-2, 2e-1])
 
 
 @pytest.mark.skipif(os.name == "nt", reason="needs SIGKILL")
@@ -199,12 +251,18 @@ def test_the_plots_draw_what_was_measured():
     study = lc.study({"_$a": doubtful}, **TEXTBOOK | {"lam": [0.25, 0.75], "dtype": ["float64", "float32"]})
     figure = lc.plot_study(study, along="lam", figure=Figure())
     assert [ax.get_title() for ax in figure.axes] == [
-        "own design, dtype float64",
-        "own design, dtype float32",
+        "your data, dtype float64",
+        "your data, dtype float32",
     ]
     limit, line, silent, warned, ringed = (drawn.get_ydata().tolist() for drawn in figure.axes[0].lines)
     assert (line, silent, warned, ringed) == ([3, 0], [], [3, 0], [3, 0])
     assert min(limit) > 14
     assert figure.legends[0].get_texts()[0].get_text() == "_$a"
+    by_solver = lc.plot_study(study, lines="dtype", figure=Figure())
+    assert [ax.get_title() for ax in by_solver.axes] == ["_$a"]
+    assert [text.get_text() for text in by_solver.legends[0].get_texts()[:2]] == [
+        "dtype float64",
+        "dtype float32",
+    ]
     marks = lc.plot_kkt(study, figure=Figure()).axes[0].lines[1]
     assert marks.get_ydata().tolist() == [row["coef_error"] for row in study.rows]

@@ -7,7 +7,7 @@ examples:
   lassocert study
   lassocert study sklearn glmnet my_lasso.py:fit --tol default,tight --dtype float64,float32
   lassocert study sklearn --design ar1 --correlation 0.9 --scale 1e-8..1e8
-  lassocert study sklearn --data bread.csv --target volume --lam 1e-6..1e-1
+  lassocert study sklearn --data meats.csv --target fat --ignore water,protein
 """
 
 import argparse
@@ -25,6 +25,7 @@ from lassocert.cli import data_options
 from lassocert.conformance.driver import split_command
 from lassocert.conformance.studies import run as studies
 from lassocert.conformance.studies.designs import DESIGNS
+from lassocert.conformance.studies.plan import OWN
 from lassocert.conformance.studies.table import Study
 from lassocert.reports import study_layout, study_plots
 from lassocert.support.extras import MissingExtra
@@ -40,7 +41,7 @@ _AXES = {
     "columns": "the width of a built-in design (12; hilbert and vandermonde sweep it)",
     "scale": "multiplies X (1)",
     "offset": "standard deviations added to each column of X (0)",
-    "lam": "as a fraction of lambda_max (1e-3)",
+    "lam": "as a fraction of lambda_max (1e-3; 1e-6..1e-1 with --data)",
     "tol": "default, tight, or a number to pass to each solver (tight)",
     "dtype": "float64, float32 (float64)",
 }
@@ -128,6 +129,8 @@ def _show(study: Study) -> None:
             table.add_row(*line)
         console.print(f"Correct digits in the coefficients: {panel.title}", table, "", sep="\n")
     print(study_layout.LEGEND)
+    if len(conditions := study.where(design=OWN).values("measured_condition")) == 1:
+        print(f"The condition number of X is {study_layout.label(conditions[0])}.")
     for (solver, status), rows in study.grouped(["solver", "status"]).items():
         if status != "answered":
             why = rows.rows[0]["message"]

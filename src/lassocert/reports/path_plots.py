@@ -107,9 +107,8 @@ def _legend(ax: "Axes", handles: list[Any], labels: list[str]) -> None:
             handles, [""] * len(handles), loc="upper left", bbox_to_anchor=(1, 1), frameon=False
         )
         for text, label in zip(legend.get_texts(), labels, strict=True):
-            text.set(
-                text=label, parse_math=False, usetex=False
-            )  # A name with $ or a leading _ stays as it is.
+            # A name with $ or a leading _ stays as it is.
+            text.set(text=label, parse_math=False, usetex=False)
 
 
 def _lam_axis(ax: "Axes", lams: np.ndarray) -> None:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
+
+from lassocert.conformance.studies.plan import OWN
 from lassocert.conformance.studies.table import AXES, Study
 
 MEASURES = {
@@ -14,7 +17,7 @@ MEASURES = {
 
 @dataclass(frozen=True)
 class Panel:
-    """Rows that differ only in solver, repeat and `axis`."""
+    """Rows that differ only in repeat, `axis` and the column that makes the lines."""
 
     title: str
     axis: str
@@ -25,41 +28,47 @@ class Panel:
         return {key[0]: rows for key, rows in self.study.grouped([self.axis]).items()}
 
 
-def panels(study: Study, along: str | None = None) -> list[Panel]:
+def panels(study: Study, along: str | None = None, lines: str = "solver") -> list[Panel]:
     """Each design runs along `along`, or else along the axis that it sweeps most finely."""
-    if along is not None and along not in AXES[1:]:
-        raise ValueError(f"there is no axis {along!r}; choose from {', '.join(AXES[1:])}")
+    for name, known in ((along, AXES[1:]), (lines, ("solver", *AXES[1:]))):
+        if name is not None and name not in known:
+            raise ValueError(f"there is no axis {name!r}; choose from {', '.join(known)}")
+    if along == lines:
+        raise ValueError(f"{lines} cannot make the lines and also run along them")
     if not study.rows:
         raise ValueError("the study has no rows")
     found = []
     for (design,), rows in study.grouped(["design"]).items():
-        axis = along if along and rows.values(along) else next(iter(rows.swept), "lam")
-        others = [other for other in rows.swept if other != axis]
+        swept = [axis for axis in rows.swept if axis != lines]
+        axis = along if along and rows.values(along) else next(iter(swept), "lam")
+        others = [other for other in ("solver", *swept) if other not in (axis, lines)]
+        heading = ["your data" if design == OWN else f"{design} design"]
+        if lines != "solver" and len(study.values("design")) == 1:
+            heading = []
         for values, part in rows.grouped(others).items():
-            named = (f"{name} {label(value)}" for name, value in zip(others, values, strict=True))
-            found.append(Panel(", ".join([f"{design} design", *named]), axis, part))
+            found.append(Panel(", ".join([*heading, *map(named, others, values)]), axis, part))
     return found
+
+
+def named(column: str, value: Any) -> str:
+    return value if column == "solver" else f"{column} {label(value)}"
 
 
 def label(value: Any) -> str:
     """Short, without making two values of a sweep look alike."""
     if isinstance(value, str):
         return value
-    short = f"{value:.3g}"
-    return (
-        (short if float(short) == value else repr(value))
-        .replace("e+0", "e")
-        .replace("e+", "e")
-        .replace("e-0", "e-")
-    )
+    if value == 0 or 0.01 <= abs(value) < 1000:
+        return np.format_float_positional(value, trim="-")
+    return np.format_float_scientific(value, trim="-", exp_digits=1).replace("+", "")
 
 
 def cell(rows: Study, measure: str = "coef") -> str:
     """The median digits, with each mark of `LEGEND` that any of the runs earned."""
-    digits = rows.median(f"{measure}_digits")
+    digits = rows.digits(measure)
     marks = {
         "!": True in rows.values("warned"),
-        "x": bool(set(rows.values("status")) - {"answered", "skipped"}),
+        "x": rows.any_unanswered,
         "*": True in rows.values("beyond_float64"),
     }
     return ("-" if digits is None else f"{digits:.1f}") + "".join(
@@ -68,8 +77,8 @@ def cell(rows: Study, measure: str = "coef") -> str:
 
 
 LEGEND = (
-    "Medians over the repeats. limit: the digits that survive moving the data by one ulp."
-    " !: warned. x: gave no finite answer. *: used more than float64. -: not measured."
+    "Medians over the repeats. limit: the digits that survive moving the data by one ulp.\n"
+    "!: warned. x: gave no finite answer, which counts as 0. *: used more than float64. -: not measured."
 )
 
 

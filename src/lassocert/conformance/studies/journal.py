@@ -37,10 +37,8 @@ class Journal:
         atomic.write_text(self._folder / f"{index}.json", json.dumps(point, allow_nan=False))
 
     def remove(self) -> None:
-        for path in (
-            *self._files(),
-            *self._folder.glob(".*.json"),
-        ):  # The second kind: writes that were killed.
+        killed_writes = self._folder.glob(".*.json")
+        for path in (*self._files(), *killed_writes):
             path.unlink()
         if self._folder.exists() and not any(self._folder.iterdir()):
             self._folder.rmdir()

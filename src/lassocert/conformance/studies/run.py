@@ -1,6 +1,7 @@
 """Running a study."""
 
 import os
+import threading
 import uuid
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import asdict
@@ -23,7 +24,12 @@ from lassocert.problem import Problem
 from lassocert.support.progress import with_progress
 
 DEFAULT_SOLVERS = ("builtin", "sklearn", "sklearn-lars")
-DEFAULT_SAMPLES, DEFAULT_REPEATS = 40, 3
+DEFAULT_SAMPLES, DEFAULT_REPEATS, DEFAULT_LAM = 40, 3, 1e-3
+DEFAULT_OWN_LAMS = (1e-6, 1e-5, 1e-4, 1e-3, 1e-2, 1e-1)
+"""A user's own data has nothing else to sweep."""
+
+# Warnings are caught for a whole process, so under a backend of threads one solver's could go to another.
+_ONE_AT_A_TIME = threading.Lock()
 
 Values = float | Iterable[float]
 
@@ -37,7 +43,7 @@ def study(
     columns: Values | None = None,
     scale: Values = 1.0,
     offset: Values = 0.0,
-    lam: Values = 1e-3,
+    lam: Values | None = None,
     tol: float | str | Iterable[float | str] = "tight",
     dtype: Any = "float64",
     samples: int | None = None,
@@ -60,6 +66,8 @@ def study(
     """
     source = _source(design, samples, seed)
     repeats = _whole("repeats", (1 if source.own else DEFAULT_REPEATS) if repeats is None else repeats, 1)
+    if lam is None:
+        lam = DEFAULT_OWN_LAMS if source.own else DEFAULT_LAM
     shaping = {"design": design, "condition": condition, "correlation": correlation, "columns": columns}
     points = plan.points_of(
         shaping | {"scale": scale, "offset": offset, "lam": lam, "dtype": dtype}, repeats, source
@@ -81,7 +89,7 @@ def study(
         )
         finished = journal.finished() if journal else {}
         tasks = [
-            joblib.delayed(_measure)(index, point, source, tols, field)
+            joblib.delayed(_task)(index, point, source, tols, field)
             for index, point in enumerate(points)
             if index not in finished
         ]
@@ -133,23 +141,23 @@ def _enter(solvers: Any, timeout: float) -> tuple[dict[str, Entrant], dict[str, 
     return dict(zip(names, entered, strict=True)), dict(zip(names, described, strict=True))
 
 
+def _task(index: int, *arguments: Any) -> tuple[int, Rows]:
+    with _ONE_AT_A_TIME:
+        return index, _measure(*arguments)
+
+
 def _measure(
-    index: int,
-    point: plan.Point,
-    source: plan.Source,
-    tols: Sequence[float | str],
-    field: Mapping[str, Entrant],
-) -> tuple[int, Rows]:
+    point: plan.Point, source: plan.Source, tols: Sequence[float | str], field: Mapping[str, Entrant]
+) -> Rows:
     request = source.request(point)
     truth = accuracy.true_solution(request)
-    shared = asdict(point) | accuracy.difficulty(
-        request, truth, np.random.default_rng([source.seed, point.repeat, 1])
-    )
+    difficulty = accuracy.difficulty(request, truth, np.random.default_rng([source.seed, point.repeat, 1]))
+    shared = {**asdict(point), "absolute_lam": request.lam, **difficulty}
     rows = []
     for tol, (name, entrant) in product(tols, field.items()):
         own_tol, answer = entrant.ask(request, tol)
         rows.append({"solver": name, **shared, "tol": tol, "solver_tol": own_tol, **_outcome(answer, truth)})
-    return index, rows
+    return rows
 
 
 def _outcome(answer: Answer, truth: Truth) -> dict[str, Any]:

@@ -20,20 +20,11 @@ COLUMNS = (
     "solver",
     *AXES,
     "repeat",
+    "absolute_lam",
     *("coef_digits", "fit_digits", "objective_digits", "coef_limit", "fit_limit", "objective_limit"),
     *("coef_error", "kkt", "false_nonzeros", "missed_nonzeros", "nonzeros", "unique", "measured_condition"),
-    *(
-        "status",
-        "warned",
-        "beyond_float64",
-        "message",
-        "solver_tol",
-        "seconds",
-        "samples",
-        "seed",
-        "versions",
-    ),
-    "lassocert_study_version",
+    *("status", "warned", "beyond_float64", "message", "solver_tol", "seconds"),
+    *("samples", "seed", "versions", "lassocert_study_version"),
 )
 
 
@@ -69,6 +60,18 @@ class Study:
 
     def median(self, column: str) -> float | None:
         return _median(row[column] for row in self.rows)
+
+    def digits(self, measure: str = "coef") -> float | None:
+        """The median. A run that gave no answer counts as 0, or giving up would raise a solver's score."""
+        return _median(
+            row[f"{measure}_digits"] or 0.0
+            for row in self.rows
+            if row["status"] != "skipped" and row[f"{measure}_limit"] is not None
+        )
+
+    @property
+    def any_unanswered(self) -> bool:
+        return any(row["status"] not in ("answered", "skipped") for row in self.rows)
 
     def save(self, path: str | os.PathLike[str]) -> None:
         """As tidy CSV."""
