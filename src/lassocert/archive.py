@@ -17,8 +17,8 @@ from lassocert.certificate.enclosure import Enclosure
 from lassocert.certificate.exact import ExactView
 from lassocert.certificate.verdict import Certificate
 from lassocert.problem import Problem
-from lassocert.reference.linear import solve_exactly
-from lassocert.reference.result import bits_for
+from lassocert.reference.linear import solve_independent
+from lassocert.reference.result import Reference, bits_for
 from lassocert.support import atomic
 
 Path = str | os.PathLike[str]
@@ -111,9 +111,7 @@ def verify_document(document: Any, data: Any) -> Verification:
         verdict = checker.check(document, data)
     except checker.Rejected as error:
         return Verification(None, str(error))
-    return Verification(
-        verdict, f"every claim is proved, and the answer is {verdict} at tol = {document['tol']}"
-    )
+    return Verification(verdict, checker.summary(document))
 
 
 def save_data(path: Path, problem: Problem) -> None:
@@ -162,9 +160,7 @@ def _witness(problem: Problem, lasso: checker.Lasso, digits: int) -> tuple[dict[
         "point": _sparse(dict(enumerate([*truth.coef, truth.intercept]))),
     }
     basis = support + [problem.p] * problem.fit_intercept
-    witness["ties"] = (
-        {} if lasso.is_interpolated(basis) else _ties(ExactView(problem), support, list(truth.ties))
-    )
+    witness["ties"] = {} if not truth.ties or lasso.is_interpolated(basis) else _ties(problem, truth)
     few_rows = 2 * len(support) + 20
     attempts = [(few_rows, _CURVATURE_BITS[0])] * (few_rows < problem.n)
     for rows, bits in attempts + [(problem.n, bits) for bits in _CURVATURE_BITS]:
@@ -174,18 +170,18 @@ def _witness(problem: Problem, lasso: checker.Lasso, digits: int) -> tuple[dict[
     raise RuntimeError("the solution's columns are too nearly dependent for a witness; nothing was saved")
 
 
-def _ties(view: ExactView, support: list[int], tied: list[int]) -> dict[str, Any]:
+def _ties(problem: Problem, truth: Reference) -> dict[str, Any]:
     """Each tied column's regression on the support and the intercept."""
-    if not tied:
-        return {}
-    hessian = view.gram(support, support) + np.diag(view.ridges(support))
-    solved = solve_exactly(hessian, view.gram(support, tied))
-    assert solved is not None  # The reference has proved the support independent.
-    relations = solved.T
-    shifts = view.means(tied) - relations @ view.means(support)
+    view, relations = ExactView(problem), truth.relations
+    support, tied = np.flatnonzero(truth.signs).tolist(), list(truth.ties)
+    if relations is None:
+        hessian = view.gram(support, support) + np.diag(view.ridges(support))
+        solved = solve_independent(hessian, view.gram(support, tied))
+        relations = {j: dict(zip(support, row, strict=True)) for j, row in zip(tied, solved.T, strict=True)}
+    means = dict(zip(support + tied, view.means(support + tied), strict=True))
     return {
-        str(j): _sparse(dict(zip(support, relation, strict=True)) | {view.p: shift})
-        for j, relation, shift in zip(tied, relations, shifts, strict=True)
+        str(j): _sparse(shares | {view.p: means[j] - sum(means[k] * a for k, a in shares.items())})
+        for j, shares in relations.items()
     }
 
 

@@ -273,6 +273,12 @@ class Lasso:
         smooth = self.mean_square(residual) + sum(self.ridges[j] * b * b for j, b in point.items())
         return sum((around(abs(b)) * self.threshold(j, bits) for j, b in point.items()), around(smooth / 2))
 
+    def floor(self, sizes: dict[int, Interval], bits: int) -> Interval:
+        """The error in the fit that rounding coefficients of these sizes to float64 can explain."""
+        norms = [root(square, bits) for square in self.squares]  # The intercept's is 1.
+        relative = sum((norms[k] * size for k, size in sizes.items()), root(self.mean_square(self.y), bits))
+        return around(ONE / 2**49) * relative + around(ONE / 2**1071) * sum(norms, around(ZERO))
+
     def violation(self, j: int, value: Fraction, correlation: Fraction, bits: int) -> Interval:
         """The distance from the correlation to the subdifferential of column j's penalty at `value`."""
         threshold = self.threshold(j, bits)
@@ -340,8 +346,11 @@ def tie_holds(lasso: Lasso, j: int, point: Point, relation: Any, bits: int) -> b
     )
 
 
-def enclose_solution(lasso: Lasso, witness: Any, curvature: Point, bits: int) -> tuple[Interval, Interval]:
-    """Prove that an exact solution b* lies near the witness z; return P* and the rounding floor of b*.
+def enclose_solution(
+    lasso: Lasso, witness: Any, curvature: Point, bits: int
+) -> tuple[Interval, Interval, bool]:
+    """Prove that an exact solution b* lies near the witness z. Return P*, the rounding floor of b*, and
+    whether b* is proved to be the only solution.
 
     Let b* solve the optimality equations on z's non-zeros with z's signs, and let z miss them by e. With
     H >= diag(c), (z - b*)' H (z - b*) <= sum e_k^2 / c_k =: gap. So b*_k is within sqrt(gap / c_k) of z_k,
@@ -353,26 +362,23 @@ def enclose_solution(lasso: Lasso, witness: Any, curvature: Point, bits: int) ->
     misses = [lasso.violation(k, z[k], pulls[k], bits).hi ** 2 / curvature[k] for k in z]
     reach = root(len(misses) * max(misses, default=ZERO), 8).hi  # At least sqrt(gap), and a short number.
     sizes = {k: abs(around(z[k], reach * root(1 / curvature[k], 8).hi)) for k in z}
-    interpolates = lasso.is_interpolated(list(z))
+    interpolates, is_unique = lasso.is_interpolated(list(z)), True
     for j in range(lasso.p):
         if j in z:
             allowed = lasso.scales[j] > 0 and (z[j] > 0 or not lasso.positive)
             require(allowed and sizes[j].lo > 0, f"the witness's sign in column {j} is not proved", Rejected)
-        elif lasso.scales[j] > 0 and not interpolates:
+        elif lasso.scales[j] > 0:
             pull = (pulls[j] if lasso.positive else abs(pulls[j])) + reach * root(lasso.squares[j], 8).hi
-            tie = witness["ties"].get(str(j))
-            holds = pull <= lasso.threshold(j, bits).lo if tie is None else tie_holds(lasso, j, z, tie, bits)
+            room, tie = lasso.threshold(j, bits).lo - pull, witness["ties"].get(str(j))
+            holds = interpolates or (room >= 0 if tie is None else tie_holds(lasso, j, z, tie, bits))
             require(holds, f"the witness is not proved optimal in column {j}", Rejected)
+            is_unique &= room > 0
     optimum = (lasso.objective(z, residual, bits) - Interval(ZERO, reach**2 / 2)).clipped()
-    norms = [root(square, bits) for square in lasso.squares]  # The intercept's is 1.
-    relative = sum((norms[k] * sizes[k] for k in z), root(lasso.mean_square(lasso.y), bits))
-    return optimum, around(ONE / 2**49) * relative + around(ONE / 2**1071) * sum(norms, around(ZERO))
+    return optimum, lasso.floor(sizes, bits), is_unique
 
 
-def enclose_answer(lasso: Lasso, answer: Any, bits: int) -> tuple[Interval, Interval]:
+def enclose_answer(lasso: Lasso, point: Point, intercept: Fraction, bits: int) -> tuple[Interval, Interval]:
     """The answer's objective and its largest KKT violation."""
-    point = point_of(answer["coef"], lasso.p)
-    intercept = number(answer["intercept"])
     require(lasso.fit_intercept or not intercept, "the answer has an intercept, but the problem has none")
     if lasso.positive and min(point.values(), default=ZERO) < 0:
         return INFINITE, INFINITE
@@ -393,8 +399,15 @@ def enclosures(lasso: Lasso, certificate: Any, curvature: Point) -> dict[str, In
     tol, bits = number(certificate["tol"]), integer(certificate["witness"]["root_bits"], 1, MOST_BITS)
     require(tol >= 0, "tol is negative")
     afford(100 * lasso.p, bits, bits)
-    objective, kkt = enclose_answer(lasso, certificate["answer"], bits)
-    optimum, floor = enclose_solution(lasso, certificate["witness"], curvature, bits)
+    coef, intercept = (
+        point_of(certificate["answer"]["coef"], lasso.p),
+        number(certificate["answer"]["intercept"]),
+    )
+    objective, kkt = enclose_answer(lasso, coef, intercept, bits)
+    optimum, floor, is_unique = enclose_solution(lasso, certificate["witness"], curvature, bits)
+    if not is_unique:  # Of many solutions, the witness could pick a huge one to pardon a small, wrong answer.
+        own = lasso.floor({k: around(abs(b)) for k, b in (coef | {lasso.p: intercept}).items()}, bits)
+        floor = Interval(min(floor.lo, 2 * own.lo), floor.hi)
     excess = INFINITE if objective == INFINITE else (objective - optimum).clipped()
     allowance = around(tol) * optimum + around(ONE / 2) * floor * floor
     of_answer = {"objective": objective, "kkt": kkt, "excess": excess}
@@ -440,17 +453,30 @@ def check(certificate: Any, data: Any = None) -> str:
         raise ValueError(f"damaged file: a field has the wrong form ({error})") from error
 
 
+def summary(certificate: Any) -> str:
+    """What a checked certificate says. Whoever wrote it chose lam, the options and tol, so they are shown."""
+    settings = certificate["problem"]
+    options = [name for name in ("fit_intercept", "standardize", "positive") if settings[name]]
+    options += [f"l1_ratio = {settings['l1_ratio']}"] * (number(settings["l1_ratio"]) != 1)
+    options += ["penalty_factor"] * (settings["penalty_factor"] is not None)
+    return (
+        f"every claim is proved, and the answer is {certificate['verdict']} at tol = {certificate['tol']}"
+        + ", ".join([f" for lam = {settings['lam']}", *options])
+    )
+
+
 def main(paths: list[str]) -> int:
     try:
         require(len(paths) in (1, 2), "usage: python checker.py CERTIFICATE.json [DATA.json]")
-        verdict = check(*map(load, paths))
+        documents = list(map(load, paths))
+        check(*documents)
     except Rejected as error:
         print(f"rejected: {error}")
         return 1
     except (ValueError, OSError) as error:
         print(error, file=sys.stderr)
         return 2
-    print(f"verified: every claim is proved, and the verdict is {verdict}")
+    print(f"verified: {summary(documents[0])}")
     return 0
 
 

@@ -10,18 +10,16 @@ import numpy as np
 from gmpy2 import mpq
 
 from lassocert.certificate import surds
-from lassocert.certificate.exact_products import objects
-from lassocert.certificate.surds import Exact, power_of_two
+from lassocert.certificate.surds import power_of_two
 from lassocert.reference.factors import Factor, factorise
 from lassocert.reference.floats import FloatView
-from lassocert.reference.linear import solve_exactly
 from lassocert.reference.proof import Interval, Proof, find_ties, is_signed, rounds_to_one_float
+from lassocert.reference.relations import relate
 from lassocert.reference.scaled import Scaled, root_exponent
+from lassocert.reference.simplex import Row
 
 _EXTRA_BITS = (24, 256, 2400)
 _CHEAP_EXACT_SUPPORT = 64
-_BATCH = 128
-_NEGLIGIBLE_SHARE = power_of_two(-20)
 
 
 class Failure(Enum):
@@ -82,9 +80,9 @@ class _Refinement:
         distance = size * power_of_two(root_exponent(self._amplification))
         if (is_signed(view, support) & (point * self._signs + radii < 0)).any():
             return Failure.WRONG_SIGNS
-        ties = self._ties(distance)
-        if isinstance(ties, Failure):
-            return ties
+        if isinstance(outside := self._ties(distance), Failure):
+            return outside
+        ties, relations = outside
         coef = list(zip(point - radii, point + radii, strict=True))
         means = view.means(support)
         intercept = _around(view.y_mean - means.dot(point), abs(means).dot(radii))
@@ -98,7 +96,8 @@ class _Refinement:
             and all(map(rounds_to_one_float, (*coef, intercept)))
         ):
             return Failure.UNDECIDED
-        return Proof(support, coef, intercept, objective, ties, f"enclosure, refined on {self._factor.name}")
+        method = f"enclosure, refined on {self._factor.name}"
+        return Proof(support, coef, intercept, objective, ties, method, True, relations)
 
     def _interpolates(self) -> bool:
         """Independent, unpenalised columns that are as many as the rows' dimension leave no residual."""
@@ -108,53 +107,27 @@ class _Refinement:
             self._ridges.any() or view.thresholds(self._support).any()
         )
 
-    def _ties(self, distance: mpq) -> dict[int, int] | Failure:
-        view = self._view
+    def _ties(self, distance: mpq) -> tuple[dict[int, int], dict[int, Row] | None] | Failure:
+        """A column sum_k a_k x_k, over active ones without ridge, has g = sum_k a_k t_k sign_k."""
+        view, support = self._view, self._support
         if self._interpolates():
-            close = np.setdiff1d(np.arange(view.p), self._support)
+            close, relations = np.setdiff1d(np.arange(view.p), support), None
             slopes = [mpq(0)] * len(close)
         else:
-            residual = view.residual(self._point, 0, self._support)
-            suspects = np.setdiff1d(self._floats.suspects(residual, distance), self._support)
+            residual = view.residual(self._point, 0, support)
+            suspects = np.setdiff1d(self._floats.suspects(residual, distance), support)
             pulls = view.correlations(residual, suspects)
             pulls = pulls if view.problem.positive else abs(pulls)
             thresholds, errors = view.thresholds(suspects), self._scaled.units(suspects) * distance
             if (thresholds < pulls - errors).any():
                 return Failure.WRONG_SIGNS
             close = suspects[thresholds <= pulls + errors]
-            if (implied := self._implied_slopes(close)) is None:
+            if (relations := relate(self._scaled, self._factor, support, close)) is None:
                 return Failure.UNDECIDED
-            slopes = implied
+            pushes = dict(zip(support.tolist(), view.thresholds(support) * self._signs, strict=True))
+            slopes = [surds.total(pushes[k] * a for k, a in relations[j].items()) for j in close.tolist()]
         ties = find_ties(view, close, slopes)
-        return Failure.WRONG_SIGNS if ties is None else ties
-
-    def _implied_slopes(self, columns: np.ndarray) -> list[Exact] | None:
-        """A column sum_k a_k x_k, over a few active ones without ridge, has g = sum_k a_k t_k sign_k."""
-        view, support, slopes = self._view, self._support, []
-        pushes, variances = view.thresholds(support) * self._signs, view.variances(support)
-        budget = len(support) ** 3  # Past this, one exact solve on the whole support is cheaper.
-        for start in range(0, len(columns), _BATCH):
-            batch = columns[start : start + _BATCH]
-            for border, variance in zip(view.gram(batch, support), view.variances(batch), strict=True):
-                if not variance:
-                    slopes.append(mpq(0))
-                    continue
-                if not len(parents := np.flatnonzero(border**2 == variances * variance)[:1]):
-                    sizes = abs(self._factor.solve(border / self._units))
-                    parents = np.flatnonzero(sizes > sizes.max() * _NEGLIGIBLE_SHARE)
-                budget -= len(parents) ** 3
-                if budget <= 0 or not len(parents) or self._ridges[parents].any():
-                    return None
-                shares = solve_exactly(self._gram(support[parents]), border[parents, None])
-                if shares is None or shares[:, 0].dot(border[parents]) != variance:
-                    return None
-                slopes.append(surds.total(pushes[parents] * shares[:, 0]))
-        return slopes
-
-    def _gram(self, columns: np.ndarray) -> np.ndarray:
-        if len(columns) == 1:
-            return objects(self._view.variances(columns))[:, None]
-        return self._view.gram(columns, columns)
+        return Failure.WRONG_SIGNS if ties is None else (ties, relations)
 
 
 def _around(centre: mpq, radius: mpq) -> Interval:

@@ -1,14 +1,14 @@
-"""Exact solutions of positive semidefinite rational systems."""
+"""Exact products of rational matrices, and solutions of positive semidefinite rational systems."""
 
 from typing import Any
 
-import gmpy2
 import numpy as np
 from gmpy2 import mpq, mpz
 
 from lassocert.certificate.exact_products import RationalVector, objects
 
 _LARGEST_ELIMINATION = 16
+_LEAST_FLINT_PRODUCT = 1_000
 
 
 def solve_exactly(matrix: np.ndarray, rhs: np.ndarray, *, plain: bool = False) -> np.ndarray | None:
@@ -24,6 +24,23 @@ def solve_exactly(matrix: np.ndarray, rhs: np.ndarray, *, plain: bool = False) -
         return None
     numerators, denominator = solved
     return numerators * objects(mpq(1, denominator * column.denominator) for column in columns)
+
+
+def solve_independent(gram: np.ndarray, rhs: np.ndarray) -> np.ndarray:
+    """The same, for the Gram matrix of columns that are known to be independent."""
+    solution = solve_exactly(gram, rhs)
+    assert solution is not None
+    return solution
+
+
+def product(left: np.ndarray, right: np.ndarray) -> np.ndarray:
+    """`left @ right` for 2-D arrays of `mpq`, with one gcd for each result and not for each term."""
+    if left.size < _LEAST_FLINT_PRODUCT or not right.size:
+        return left @ right
+    rows, columns = ([RationalVector.of(line) for line in part] for part in (left, right.T))
+    first, second = (_flint(np.array([line.numerators for line in part])) for part in (rows, columns))
+    scales = [objects(mpq(1, line.denominator) for line in part) for part in (rows, columns)]
+    return _integers(first * second.transpose()) * np.outer(*scales)
 
 
 def _eliminate(matrix: np.ndarray, rhs: np.ndarray) -> tuple[np.ndarray, mpz] | None:
@@ -43,13 +60,18 @@ def _eliminate(matrix: np.ndarray, rhs: np.ndarray) -> tuple[np.ndarray, mpz] | 
 
 
 def _lift(matrix: np.ndarray, rhs: np.ndarray) -> tuple[np.ndarray, mpz] | None:
-    from flint import fmpz_mat
-
-    left, right = (fmpz_mat([list(map(int, row)) for row in part]) for part in (matrix, rhs))
     try:
-        solution: Any = left.solve(right)
+        numerators, denominator = _flint(matrix).solve(_flint(rhs)).numer_denom()
     except ZeroDivisionError:
         return None
-    numerators, denominator = solution.numer_denom()
-    entries = objects(gmpy2.mpz(int(entry)) for entry in numerators.entries())
-    return entries.reshape(rhs.shape), mpz(int(denominator))
+    return _integers(numerators), mpz(int(denominator))
+
+
+def _flint(integers: np.ndarray) -> Any:
+    from flint import fmpz_mat
+
+    return fmpz_mat([list(map(int, row)) for row in integers])
+
+
+def _integers(matrix: Any) -> np.ndarray:
+    return objects(mpz(int(entry)) for entry in matrix.entries()).reshape(matrix.nrows(), matrix.ncols())

@@ -1,11 +1,6 @@
-"""The whole Lasso path, exactly. The argument is in reference/exact-path.md.
-
-The path is followed in mu = 1 / lam, with coefficients and correlations divided by lam. The thresholds then
-stand still and every direction is rational, so the roots of `standardize` are only added and compared.
-"""
+"""The whole Lasso path, exactly. The argument is in reference/exact-path.md."""
 
 from bisect import bisect_right
-from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, NamedTuple
@@ -19,9 +14,8 @@ from lassocert.certificate.exact import ExactView
 from lassocert.certificate.surds import Exact, Surd, rational
 from lassocert.problem import Problem
 from lassocert.problem.streams import ExactLimitError
-from lassocert.reference import complementarity
-from lassocert.reference.linear import solve_exactly
 from lassocert.reference.point import Point, point_of, rounded
+from lassocert.reference.segments import Segment, follow
 
 DIGITS = 50
 MOST_RANK = 300
@@ -36,14 +30,6 @@ class Event(NamedTuple):
     kind: Literal["enters", "leaves"]
 
 
-class _Segment(NamedTuple):
-    """From 1 / lam = `start` on, b_j = offsets[j] + lam * slopes[j]. The columns not listed are 0."""
-
-    start: Exact
-    offsets: dict[int, mpq]
-    slopes: dict[int, Exact]
-
-
 @dataclass(frozen=True, eq=False, repr=False)
 class ExactPath:
     """A continuous, piecewise-linear solution for every lam from `lam_min` up.
@@ -53,7 +39,7 @@ class ExactPath:
     """
 
     _view: ExactView
-    _segments: tuple[_Segment, ...]
+    _segments: tuple[Segment, ...]
     lam_min: mpq
 
     @cached_property
@@ -127,67 +113,7 @@ def exact_path(problem: Problem, lam_min: Any = 0) -> ExactPath:
             f" {MOST_RANK} columns; stop early with lam_min, or use solve_path"
         )
     view = ExactView(problem.with_lam(1.0))
-    return ExactPath(view, tuple(_follow(view, end)), end)
-
-
-def _follow(view: ExactView, lam_min: mpq) -> Iterator[_Segment]:
-    thresholds, gram = view.thresholds(), _Gram(view)
-    signs = (1,) if view.problem.positive else (1, -1)
-    has_kink = (thresholds != 0) | view.problem.positive
-    mu: Exact = mpq(0)
-    scaled: dict[int, Exact] = {}  # The non-zeros of b / lam.
-    pulls = np.full(view.p, mpq(0), dtype=object)  # The correlations g / lam.
-    while mu * lam_min < 1:
-        tied = [
-            (int(j), s) for s in signs for j in np.flatnonzero(pulls == s * thresholds) if j not in scaled
-        ]
-        direction = _direction(view, gram, list(scaled), tied)
-        yield _Segment(mu, direction, {j: scaled.get(j, 0) - mu * d for j, d in direction.items()})
-        rates = view.correlations(view.residual(list(direction.values()), 0, list(direction)))
-        steps = [-b / direction[j] for j, b in scaled.items() if has_kink[j] and b * direction[j] < 0]
-        steps += [
-            (s * thresholds[j] - pulls[j]) / rates[j] for s in signs for j in np.flatnonzero(s * rates > 0)
-        ]
-        if not steps:
-            return
-        step = min(steps)
-        mu, pulls = mu + step, pulls + rates * np.array(step, dtype=object)
-        scaled = {j: b for j, d in direction.items() if (b := scaled.get(j, 0) + step * d)}
-
-
-def _direction(
-    view: ExactView, gram: "_Gram", active: list[int], tied: list[tuple[int, int]]
-) -> dict[int, mpq]:
-    """Least squares on the active and tied columns, each tied one kept to its sign or left out."""
-    columns, signs = [j for j, _ in tied], np.array([sign for _, sign in tied], dtype=object)
-    cross = gram.block(active, columns) * signs
-    solved = solve_exactly(gram.block(active, active), np.column_stack([view.targets(active), cross]))
-    assert solved is not None  # The active columns are independent.
-    rest, shares = solved[:, 0], solved[:, 1:]
-    new = np.flatnonzero(view.variances(columns) != (cross * shares).sum(axis=0))  # Outside the active span.
-    columns, signs, cross, shares = [columns[k] for k in new], signs[new], cross[:, new], shares[:, new]
-    moves = complementarity.minimise(
-        gram.block(columns, columns) * np.outer(signs, signs) - cross.T @ shares,
-        rest @ cross - view.targets(columns) * signs,
-    )
-    direction = dict(zip(active, rest - shares @ moves, strict=True))
-    return direction | {j: move for j, move in zip(columns, signs * moves, strict=True) if move}
-
-
-class _Gram:
-    """The Gram matrix of the columns met so far."""
-
-    def __init__(self, view: ExactView) -> None:
-        self._view, self._place, self._matrix = view, dict[int, int](), np.empty((0, 0), dtype=object)
-
-    def block(self, rows: list[int], columns: list[int]) -> np.ndarray:
-        old = len(self._place)
-        for j in rows + columns:
-            self._place.setdefault(j, len(self._place))
-        if len(self._place) > old:
-            border = self._view.gram(list(self._place), list(self._place)[old:])
-            self._matrix = np.hstack([np.vstack([self._matrix, border[:old].T]), border])
-        return self._matrix[np.ix_([self._place[i] for i in rows], [self._place[j] for j in columns])]
+    return ExactPath(view, tuple(follow(view, end)), end)
 
 
 def _quotient(top: Exact, bottom: Exact) -> Any:

@@ -12,14 +12,18 @@ from gmpy2 import mpq
 
 from lassocert.certificate.exact import ExactView
 from lassocert.certificate.exact_products import objects
-from lassocert.certificate.surds import Exact, total
+from lassocert.certificate.surds import Exact
 from lassocert.reference import complementarity, limits
 from lassocert.reference.exact_kkt import exact_coefficients
-from lassocert.reference.linear import solve_exactly
+from lassocert.reference.linear import product, solve_independent
+from lassocert.reference.result import Reference
 from lassocert.reference.simplex import Row, Tableau
 from lassocert.reference.uniqueness import MOST_COLUMNS, dependences, movable
+from lassocert.reference.vertex import Form, Vertex
 
 Values = dict[int, Exact]
+
+_TRIED_LINKS = 4
 
 
 @dataclass(frozen=True)
@@ -40,30 +44,32 @@ class Group:
         equations = view.gram(self.basis, columns) * signs  # Far shorter numbers than the echelon form's.
         bounded = [k for k, j in enumerate(columns) if self.directions[j]]
         vertex, wanted = signs * objects(self.vertex[j] for j in columns), signs * coef[columns]
-        solved = solve_exactly(equations @ equations.T, equations)
-        assert solved is not None  # The basis is independent.
-        correction = solved.T
+        normal = product(equations, equations.T)
+        if not bounded and not any(isinstance(value, Form) for value in vertex):
+            shift = solve_independent(normal, product(equations, (wanted - vertex)[:, None]))
+            return dict(zip(columns, wanted - product(equations.T, shift)[:, 0], strict=True))
+        correction = solve_independent(normal, equations).T
         flat = wanted - correction @ (equations @ (wanted - vertex))
-        projector = (
-            np.eye(len(columns), dtype=object)[:, bounded] * mpq(1) - correction @ equations[:, bounded]
-        )
+        identity = np.eye(len(columns), dtype=object)[:, bounded] * mpq(1)
+        projector = identity - product(correction, equations[:, bounded])
         pushes = complementarity.minimise(projector[bounded], flat[bounded])
         return dict(zip(columns, signs * (flat + projector @ pushes), strict=True))
 
 
-def groups_of(view: ExactView, signs: np.ndarray, ties: Mapping[int, int]) -> list[Group]:
-    """The finest groups that vary independently, from the `signs` and `ties` of a reference."""
-    support = np.flatnonzero(signs)
+def groups_of(view: ExactView, truth: Reference, solution: Vertex) -> list[Group]:
+    """The finest groups that vary independently."""
+    signs, ties, support = truth.signs, truth.ties, np.flatnonzero(truth.signs)
     has_kink = (view.thresholds(support) != 0) | view.problem.positive
     directions = movable(
         view, dict(zip(support.tolist(), signs[support] * has_kink, strict=True)) | dict(ties)
     )
     limits.require_within(len(directions), MOST_COLUMNS, "columns at their thresholds in a solution set")
-    rows = dependences(view, directions)
+    if groups := _interpolating_groups(view, signs, directions):
+        return groups
+    relations = truth.relations
+    rows = dependences(view, directions) if relations is None else _rows_of(relations, directions)
     parts = list(_components(rows, directions))
-    involved = [j for part in parts for j in part if signs[j]]
-    picks = np.where(support[:, None] == involved, mpq(1), mpq(0))
-    vertex = dict.fromkeys(ties, mpq(0)) | dict(zip(involved, at_vertex(view, signs, picks), strict=True))
+    vertex = {j: solution.combination({j: mpq(1)} if signs[j] else {}) for part in parts for j in part}
     ranges, others = {}, {}
     for part in parts:
         values = {i: vertex[i] * (directions[i] or 1) for i in part if i in rows}
@@ -87,18 +93,49 @@ def groups_of(view: ExactView, signs: np.ndarray, ties: Mapping[int, int]) -> li
     ]
 
 
-def at_vertex(view: ExactView, signs: np.ndarray, forms: np.ndarray) -> list[Exact]:
-    """`b @ forms`, for the non-zeros b of the solution with these signs.
+def _rows_of(relations: Mapping[int, Row], directions: Mapping[int, int]) -> dict[int, Row]:
+    """What `dependences` would find, when each zero is already a known combination of the non-zeros."""
+    rows: dict[int, Row] = {i: {} for i in directions if i not in relations}
+    for j in directions.keys() & relations:
+        for i, share in relations[j].items():
+            rows[i][j] = -share * (directions[i] or 1) * (directions[j] or 1)
+    return rows
 
-    Solving for b would take one right-hand side for each square root; this takes one for each form.
+
+def _interpolating_groups(view: ExactView, signs: np.ndarray, directions: dict[int, int]) -> list[Group]:
+    """Where free non-zeros span the rows, one column that needs them all links every column that varies.
+
+    That spares the echelon form, which is dense here. Empty if this is not the case, or none was found.
     """
-    if not view.problem.standardize:
-        return list(exact_coefficients(view, signs) @ forms + mpq(0))
-    support = np.flatnonzero(signs)
-    solved = solve_exactly(view.gram(support, support) + np.diag(view.ridges(support)), forms)
-    assert solved is not None  # The reference has proved the support independent.
-    right = view.targets(support) - view.thresholds(support) * objects(signs[support].tolist())
-    return [total(right * weights) for weights in solved.T]
+    basis = np.flatnonzero(signs).tolist()
+    spans = len(basis) == np.count_nonzero(view.weights) - view.problem.fit_intercept
+    if not (basis and spans and directions.keys() >= set(basis)) or any(directions.values()):
+        return []
+    constant = [
+        j for j, spread in zip(directions, view.variances(list(directions)), strict=True) if not spread
+    ]
+    others = sorted(directions.keys() - {*basis, *constant})
+    if not (tried := others[:: len(others) // _TRIED_LINKS + 1]):
+        return []
+    limits.require_hard_support(len(basis))
+    all_shares = solve_independent(view.gram(basis, basis), view.gram(basis, tried)).T
+    link = next(((j, shares) for j, shares in zip(tried, all_shares, strict=True) if shares.all()), None)
+    if link is None:
+        return []
+    values = exact_coefficients(view, signs)
+    vertex = dict.fromkeys(directions, mpq(0)) | dict(zip(basis, values, strict=True))
+    other = vertex | dict.fromkeys([link[0], *constant], mpq(1))
+    other |= dict(zip(basis, values - link[1], strict=True))
+    return [
+        Group(
+            dict.fromkeys(part, 0),
+            [i for i in part if signs[i]],
+            {j: vertex[j] for j in part},
+            {j: other[j] for j in part},
+            dict.fromkeys(part, (-math.inf, math.inf)),
+        )
+        for part in sorted([sorted(basis + others), *([j] for j in constant)])
+    ]
 
 
 def _furthest(

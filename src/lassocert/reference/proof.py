@@ -9,6 +9,7 @@ from lassocert.certificate import surds
 from lassocert.certificate.exact import ExactView
 from lassocert.certificate.surds import Exact
 from lassocert.reference.scaled import nearest_float
+from lassocert.reference.simplex import Row
 
 Interval = tuple[mpq, mpq]
 
@@ -23,6 +24,10 @@ class Proof:
     objective: Interval
     ties: dict[int, int]
     method: str
+    ties_are_spanned: bool = False
+    """Whether each tie is known to be a combination of non-zero columns that have no ridge term."""
+    relations: dict[int, Row] | None = None
+    """Those combinations, if they were found."""
 
 
 def rounds_to_one_float(interval: Interval) -> bool:

@@ -16,6 +16,7 @@ from lassocert.certificate.exact import ExactView
 from lassocert.reference.floats import FloatView
 from lassocert.reference.proof import Interval, Proof
 from lassocert.reference.scaled import nearest_float
+from lassocert.reference.simplex import Row
 
 _SHOWN_DIGITS = 20
 _SHOWN_COEFFICIENTS = 10
@@ -50,6 +51,12 @@ class Reference:
     def ties(self) -> dict[int, int]:
         """Each zero whose correlation is exactly at its threshold, and the sign it could take (0: any)."""
         return dict(sorted(self._proof.ties.items()))
+
+    @property
+    def relations(self) -> dict[int, Row] | None:
+        """Each tie as a combination of the non-zero columns, centred, if the proof found that."""
+        known = self._proof.relations
+        return None if known is None else {j: dict(known[j]) for j in self.ties}
 
     @cached_property
     def coef_bounds(self) -> tuple[Enclosure, ...]:

@@ -16,8 +16,10 @@ from lassocert.reference import limits
 from lassocert.reference.active_set import Quadratic, minimise
 from lassocert.reference.factors import ball_inverse, dyadic
 from lassocert.reference.floats import FloatView
-from lassocert.reference.scaled import Scaled, nearest_floats
+from lassocert.reference.scaled import Scaled, nearest_floats, root_exponent
 
+CANCELLED_BITS = 16
+"""A mean this many bits above a column's spread is worth avoiding, where a tied column does as well."""
 _WHOLE_PROBLEM = 24
 """With at most this many columns, all of them are the working set."""
 _LEAST_BATCH = 16
@@ -121,8 +123,10 @@ def _minimise_on(
     thresholds = np.minimum(_rational_thresholds(scaled, columns, arithmetic) / divisors, mpq(4))
     known = dict(zip(start.support.tolist(), start.values, strict=True))
     values = objects(known.get(column, mpq(0)) for column in columns.tolist()) * ratios
-    # Of tied columns the first enters, and the longest needs the smallest coefficient.
-    order = np.argsort(-scaled.exponents(columns), kind="stable")
+    # Of tied columns the first enters. One far from 0 raises the floor; a long one needs a small coefficient.
+    offsets = np.fromiter(map(root_exponent, view.means(columns) ** 2), int) - scaled.exponents(columns)
+    is_far = (offsets > CANCELLED_BITS) & (view.means(columns) != 0)
+    order = np.lexsort((-scaled.exponents(columns), offsets * is_far))
     quadratic = Quadratic(
         hessian[order][:, order],
         arithmetic.convert(view.targets(columns) / divisors)[order],

@@ -13,8 +13,9 @@ from lassocert.certificate.exact import ExactView, rationals
 from lassocert.certificate.surds import Exact
 from lassocert.problem import Problem, inputs
 from lassocert.reference.point import Point
-from lassocert.reference.polyhedron import Group, Values, at_vertex, groups_of
+from lassocert.reference.polyhedron import Group, Values, groups_of
 from lassocert.reference.result import Reference, bits_for
+from lassocert.reference.vertex import Form, Vertex
 
 _SHOWN_GROUPS = 10
 _SHOWN_COLUMNS = 6
@@ -26,12 +27,14 @@ class SolutionSet:
 
     _view: ExactView
     _truth: Reference
+    _vertex: Vertex
     _groups: tuple[Group, ...]
 
     @classmethod
     def around(cls, problem: Problem, truth: Reference) -> "SolutionSet":
         view = ExactView(problem)
-        return cls(view, truth, () if truth.unique else tuple(groups_of(view, truth.signs, truth.ties)))
+        vertex = Vertex(view, truth)
+        return cls(view, truth, vertex, () if truth.unique else tuple(groups_of(view, truth, vertex)))
 
     @property
     def unique(self) -> bool:
@@ -91,21 +94,21 @@ class SolutionSet:
         coef[list(values)] = list(map(self._enclose, values.values()))
         vertex = {j: value for group in self._groups for j, value in group.vertex.items()}
         means = self._view.means(list(values))
-        shift = surds.total(mean * (values[j] - vertex[j]) for j, mean in zip(values, means, strict=True))
+        shift = sum(mean * (values[j] - vertex[j]) for j, mean in zip(values, means, strict=True))
         return Point(coef, self._enclose(self._intercept - shift) if shift else self._truth.intercept_bounds)
 
     @cached_property
     def _intercept(self) -> Exact:
-        signs = self._truth.signs
-        return (
-            self._view.y_mean
-            - at_vertex(self._view, signs, self._view.means(np.flatnonzero(signs))[:, None])[0]
-        )
+        support = np.flatnonzero(self._truth.signs).tolist()
+        means = dict(zip(support, self._view.means(support), strict=True))
+        return self._view.y_mean - self._vertex.combination(means)
 
     def _enclose(self, value: Exact | float) -> Enclosure:
         if isinstance(value, float):
             return Enclosure.of(value)
-        return surds.enclose(value, bits_for(self._truth.digits))
+        bits = bits_for(self._truth.digits)
+        ends = value.bracket(bits + 2) if isinstance(value, Form) else (value, value)
+        return surds.enclose_between(*ends, bits + 3)
 
     def __repr__(self) -> str:
         if self.unique:

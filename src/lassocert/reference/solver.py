@@ -17,7 +17,15 @@ from lassocert.reference.floats import FloatView
 from lassocert.reference.proof import Proof
 from lassocert.reference.result import Reference, bits_for, rounding_floor
 from lassocert.reference.scaled import Scaled
-from lassocert.reference.search import FLOAT64, Arithmetic, Point, mpfr_arithmetic, mpmath_arithmetic, search
+from lassocert.reference.search import (
+    CANCELLED_BITS,
+    FLOAT64,
+    Arithmetic,
+    Point,
+    mpfr_arithmetic,
+    mpmath_arithmetic,
+    search,
+)
 from lassocert.reference.uniqueness import is_unique
 
 _FIRST_BITS = 256
@@ -40,7 +48,8 @@ def solve_reference(problem: Problem, digits: int = 50, guess: Any = None) -> Re
     found = solve_from(start)
     if found.unique or not len(start.support) or not _cancels(scaled, found):
         return found
-    # Unpenalised columns can cancel at no cost, and a guess must not buy itself a higher floor that way.
+    # Unpenalised columns can cancel at no cost, as can a mean and the intercept. A guess must not buy itself
+    # a higher floor that way.
     return min(solve_from(_ORIGIN), found, key=lambda reference: reference.floor.hi)
 
 
@@ -97,17 +106,18 @@ def _solve(scaled: Scaled, floats: FloatView, candidates: Iterator[Point], digit
     view, bits, refuted = scaled.view, bits_for(digits), set()
     for point in candidates:
         signs = point.signs(view.p)
-        if signs.tobytes() not in refuted and (proof := _prove(scaled, floats, signs, bits)):
+        if signs.tobytes() not in refuted and (proof := prove(scaled, floats, signs, bits)):
             signs = Point(proof.support, objects(lo for lo, _ in proof.coef)).signs(view.p)
             signs.flags.writeable = False
-            unique = is_unique(view, signs, proof.ties) if proof.ties else True
+            unique = is_unique(view, signs, proof)
             floor = rounding_floor(view, floats, proof, bits)
             return Reference(digits, unique, signs, view.problem.feature_names, proof, floor)
         refuted.add(signs.tobytes())
     raise ExactLimitError(f"the reference is limited to {limits.BITS:,} bits; this problem needs more")
 
 
-def _prove(scaled: Scaled, floats: FloatView, signs: np.ndarray, bits: int) -> Proof | None:
+def prove(scaled: Scaled, floats: FloatView, signs: np.ndarray, bits: int) -> Proof | None:
+    """None if these are not the signs of a solution on independent columns."""
     if np.count_nonzero(signs) > _ALWAYS_EXACT and not scaled.view.plain:
         outcome = prove_by_enclosure(scaled, floats, signs, bits)
         if outcome is not Failure.UNDECIDED:
@@ -117,5 +127,8 @@ def _prove(scaled: Scaled, floats: FloatView, signs: np.ndarray, bits: int) -> P
 
 def _cancels(scaled: Scaled, reference: Reference) -> bool:
     support = np.flatnonzero(reference.signs)
-    sizes = abs(rationals([reference.coef[j] for j in support])).dot(scaled.units(support))
-    return not all(scaled.view.thresholds(support)) and sizes > _CANCELLATION * scaled.y_unit
+    sizes = abs(rationals([reference.coef[j] for j in support]))
+    if sizes.dot(abs(scaled.view.means(support))) > 2**CANCELLED_BITS * scaled.y_unit:
+        return True
+    is_penalised = all(scaled.view.thresholds(support))
+    return not is_penalised and sizes.dot(scaled.units(support)) > _CANCELLATION * scaled.y_unit

@@ -11,15 +11,17 @@ import numpy as np
 from gmpy2 import mpq
 
 from lassocert.certificate.exact import ExactView
+from lassocert.reference.proof import Proof
 from lassocert.reference.simplex import Row, Tableau
 
 MOST_COLUMNS = 2_000
 
 
-def is_unique(view: ExactView, signs: np.ndarray, ties: Mapping[int, int]) -> bool | None:
-    """`signs` are those of one solution. `ties` maps each of its zeros whose correlation is exactly at the
-    threshold to the direction in which it may move: 1, -1, or 0 for either. None means too many to decide.
-    """
+def is_unique(view: ExactView, signs: np.ndarray, proof: Proof) -> bool | None:
+    """`signs` are those of the proved solution. None means too many ties to decide."""
+    ties = proof.ties
+    if not ties or proof.ties_are_spanned:  # The non-zeros can make room for any column in their span.
+        return not (ties and movable(view, ties))
     directions = movable(view, dict.fromkeys(np.flatnonzero(signs).tolist(), 0) | dict(ties))
     free = {j for j, direction in directions.items() if not direction}
     if len(free) > view.n - view.problem.fit_intercept:
