@@ -1,4 +1,5 @@
 import html
+import re
 from dataclasses import replace
 from xml.etree.ElementTree import fromstring
 
@@ -50,6 +51,14 @@ def test_the_badge_tells_three_states_apart():
     badges = [badge.render(run(result())), badge.render(LARS, compare(KNOWN, LARS)), badge.render(LARS)]
     assert len({fromstring(svg)[3].get("fill") for svg in badges}) == 3
     assert [fromstring(svg)[4].text for svg in badges] == ["1/1 pass", "1/2 pass", "1/2 pass"]
+
+
+def test_the_grid_tells_regressions_from_known_failures():
+    now = run(result(error=1e-5), result(OTHER), result(TIE, "wrong", 0.1))
+    comparison = compare(Baseline.of(run(result(), *now.results[1:])), now)
+    squares = r'<a [^>]*class="square (\w+)"'
+    assert re.findall(squares, page.render(now)) == ["good", "good", "bad"]
+    assert re.findall(squares, page.render(now, comparison)) == ["bad", "good", "known"]
 
 
 def test_markdown_gives_the_verdict_first_then_the_failure():

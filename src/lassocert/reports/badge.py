@@ -18,7 +18,7 @@ def render(report: Report, comparison: Comparison | None = None) -> str:
     )
     message = f"{score} pass" if score else "nothing judged"
     shapes, left = [], 0
-    for words, fill in ((f"lassocert v{report.suite_version}", "#555"), (message, colour)):
+    for words, fill in ((f"lassocert suite {report.suite_version}", "#555"), (message, colour)):
         length = round(_CHARACTER_WIDTH * len(words))
         shapes += [
             element("rect", x=left, width=length + 2 * _PADDING, height=20, fill=fill),

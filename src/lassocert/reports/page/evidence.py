@@ -19,7 +19,7 @@ def explanation(report: Report, result: Result) -> Element:
     figures = ", ".join(f"{name} {value:.2g}" for name, value in result.figures.items())
     parts: list[Child] = [
         element("ul", (element("li", finding.message) for finding in result.findings[1:])),
-        element("p", f"This {result.level} case hunts: {result.hunts}"),
+        element("p", f"This {result.level} case hunts: {result.hunts}."),
         element("p", f"Relative errors: {figures}.", class_="quiet") if figures else None,
     ]
     if result.evidence:
@@ -64,9 +64,8 @@ def _answer(evidence: Evidence) -> Element:
     if evidence.coef is None:
         notes.append("No answer is right here: only a refusal or a warning passes.")
     elif not evidence.unique:
-        notes.append(
-            "The solution is not known to be unique. This is one solution; any other would pass too."
-        )
+        many = "There may be other solutions" if evidence.unique is None else "There are many solutions"
+        notes.append(f"{many}. This is one; any other would pass too.")
     expected = _named(evidence.coef, evidence.intercept)
     returned = _named(answer.coef, answer.intercept)
     names = list({**expected, **returned})

@@ -78,11 +78,13 @@ def _case(results: dict[str, Result], labels: list[str]) -> Element:
     return element(
         "tr",
         element("th", about, scope="row"),
-        (element("td", _verdict(results[label]) if label in results else None) for label in labels),
+        (element("td", _verdict(results.get(label))) for label in labels),
         **frame.filtered(first, [*tags, *(mark for mark, holds in marks.items() if holds)]),
     )
 
 
-def _verdict(result: Result) -> list[Element | None]:
+def _verdict(result: Result | None) -> list[Element | None]:
+    if result is None:
+        return [element("span", "not run", class_="quiet")]
     refined = element("abbr", "*", title="used more than float64") if result.extra_precision else None
     return [frame.verdict_label(result), refined]

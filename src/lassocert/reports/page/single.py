@@ -30,7 +30,7 @@ def render(report: Report, comparison: Comparison | None = None) -> str:
     return frame.document(
         headline,
         banner,
-        frame.section("By family", _grid(report)),
+        frame.section("By family", _grid(report, comparison)),
         frame.section("Results", _results(report, comparison)),
         frame.section("Stale entries of the baseline", listed) if stale else None,
         frame.section("Verdicts", frame.definitions({name: frame.MEANINGS[name] for name in report.counts})),
@@ -38,25 +38,28 @@ def render(report: Report, comparison: Comparison | None = None) -> str:
     )
 
 
-def _grid(report: Report) -> list[Element]:
+def _grid(report: Report, comparison: Comparison | None) -> list[Element]:
     rows = [
         element(
             "div",
             element("span", family),
             element("span", summary.score(results), class_="score"),
-            element("span", map(_square, results), class_="squares"),
+            element("span", (_square(result, comparison) for result in results), class_="squares"),
         )
         for family, results in summary.by_family(report).items()
     ]
-    legend = (
-        element("span", element("i", class_=f"square {tone}"), words) for tone, words in _LEGEND.items()
-    )
+    tones = {**_LEGEND, "bad": "fails the baseline", "known": "known failure"} if comparison else _LEGEND
+    legend = (element("span", element("i", class_=f"square {tone}"), words) for tone, words in tones.items())
     return [element("p", legend, class_="legend"), element("div", rows, class_="grid")]
 
 
-def _square(result: Result) -> Element:
-    title = f"{result.id}: {result.verdict}"
-    return element("a", href=f"#{result.id}", title=title, tabindex=-1, class_=f"square {frame.tone(result)}")
+def _square(result: Result, comparison: Comparison | None) -> Element:
+    tone, title = frame.tone(result), f"{result.id}: {result.verdict}"
+    if comparison and (change := comparison.failures.get(result.id)):
+        tone, title = "bad", str(change)
+    elif comparison and result.failed:
+        tone = "known"
+    return element("a", href=f"#{result.id}", title=title, tabindex=-1, class_=f"square {tone}")
 
 
 def _results(report: Report, comparison: Comparison | None) -> list[Element]:
