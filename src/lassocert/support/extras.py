@@ -1,7 +1,20 @@
 """Importing what only some users install."""
 
+import sys
 from importlib import import_module
+from importlib.util import find_spec
 from types import ModuleType
+
+# As in pyproject.toml. Naming the packages makes a command that works from any folder, with no clone at hand.
+EXTRAS = {
+    "sklearn": ["scikit-learn>=1.6"],
+    "plots": ["matplotlib>=3.9"],
+    "fuzz": ["hypothesis>=6.120"],
+    "files": ["pyarrow>=17", "python-calamine>=0.12"],
+    "dask": ["dask[array,dataframe,distributed]>=2025.1"],
+    "spark": ["pyspark>=4.0"],
+    "peers": ["celer", "cvxpy", "glum", "mlpack", "scikit-learn>=1.6", "skglm", "statsmodels"],
+}
 
 
 class MissingExtra(ImportError):
@@ -9,7 +22,10 @@ class MissingExtra(ImportError):
 
 
 def install_command(extra: str) -> str:
-    return f'pip install ".[{extra}]"'
+    """For the running environment, activated or not. Those that uv makes have no pip."""
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
+    installer = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
+    return " ".join([installer, *(f'"{package}"' for package in EXTRAS[extra])])
 
 
 def require(module: str, extra: str) -> ModuleType:
@@ -17,6 +33,4 @@ def require(module: str, extra: str) -> ModuleType:
     try:
         return import_module(module)
     except ModuleNotFoundError as error:
-        raise MissingExtra(
-            f"{error.name} is not installed. In a clone of lassocert, run: {install_command(extra)}"
-        ) from error
+        raise MissingExtra(f"{error.name} is not installed. To get it: {install_command(extra)}") from error
