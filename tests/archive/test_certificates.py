@@ -124,6 +124,27 @@ def test_falsified_data_inside_is_rejected_when_true_data_is_given(document):
     assert not archive.verify_document(with_value(document, ("data", "y", 0), 3), document["data"])
 
 
+@pytest.mark.parametrize("ties", [{}, {"2": [-(2.0**50), 2.0**50, 0, 0]}])
+def test_a_huge_solution_as_witness_buys_no_pardon(tmp_path, ties):
+    first, second = np.array([[1, 1, -1, -1], [1, -1, 1, -1]])
+    X = np.c_[first, first + second * 2.0**-50, second]
+    problem = lc.Problem(X, 2 * first + second, 0, fit_intercept=False)
+    assert saved(tmp_path / "c.json", problem, [0, 0, 0], include_data=True).verdict == "suboptimal"
+    forged = checker.load(tmp_path / "c.json")
+    forged["witness"] |= {"point": [2 - 2.0**50, 2.0**50, 0], "ties": ties, "curvature_bits": 120}
+    lasso = checker.Lasso(forged["problem"], forged["data"])
+    truths = checker.enclosures(lasso, forged, checker.prove_curvature(lasso, forged["witness"]))
+    forged["claims"] = {name: [hexadecimal(t.lo), hexadecimal(t.hi)] for name, t in truths.items()}
+    assert not is_accepted(forged | {"verdict": "optimal"})
+    assert is_accepted(forged | {"verdict": "undecided"})
+
+
+def test_the_outcome_says_which_problem_was_proved():
+    assert lc.verify(VERSION_1).reason.endswith(
+        "at tol = 1e-08 for lam = 1/10, fit_intercept, standardize, penalty_factor"
+    )
+
+
 def check_round_trip(seed, path):
     problem, rng = tied_problem(seed), random.Random(seed)
     truth = lc.solve_reference(problem)

@@ -15,9 +15,11 @@ from lassocert.reference.exact_kkt import prove_exactly
 from lassocert.reference.factors import factorise
 from lassocert.reference.floats import FloatView
 from lassocert.reference.linear import solve_exactly
+from lassocert.reference.relations import relate
 from lassocert.reference.scaled import Scaled
 from tests import datasets
 from tests.reference.brute_force import assert_is_solution, generated
+from tests.reference.large_routes import large_routes
 
 
 def views(problem):
@@ -63,6 +65,32 @@ def test_enclosures_with_every_option(form, lam, options):
     assert_is_solution(problem, truth)
 
 
+def test_generated_problems_by_screening_and_enclosure():
+    enclosed = 0
+    for seed in range(80):
+        with large_routes():
+            truth = solve_reference(problem := generated(seed))
+        assert_is_solution(problem, truth)
+        assert truth.unique is solve_reference(problem).unique
+        enclosed += truth.proof.startswith("enclosure")
+    assert enclosed > 30
+
+
+def test_a_column_with_the_fingerprint_of_another_is_no_copy():
+    """Swapping two rows with equal y keeps a column's square and its correlation with y."""
+    X = np.array([[1, 0, 1], [0, 1, 0], [0, 0, 0]], float)
+    scaled, floats = views(Problem(X, [1, 1, 0], 0, fit_intercept=False))
+    factor = factorise(scaled, floats, support := np.array([0]))
+    assert relate(scaled, factor, support, np.array([2])) == {2: {0: 1}}
+    assert relate(scaled, factor, support, np.array([1])) is None
+
+
+def test_thousands_of_copies_are_still_decided():
+    X, y = integer_data(30, 20)
+    truth = solve_reference(Problem(np.tile(X, 150), y, 0.1))
+    assert (truth.unique, len(truth.ties) > 2000) == (False, True)
+
+
 def test_a_thousand_digits():
     problem = Problem(*datasets.autoregressive(60, 200, 0.6), 0.5)
     truth = solve_reference(problem, 1000)
@@ -98,6 +126,7 @@ def test_dependent_columns_are_proved_tied_without_an_exact_solve(standardize):
     problem = Problem(np.column_stack([X, *extra]), y, 0.5, standardize=standardize)
     proof = prove_by_enclosure(*views(problem), np.append(signs, [0, 0, 0]), 170)
     assert proof.ties == {60: 1, 61: -1, 62: 1}
+    assert proof.relations == {60: {a: 1}, 61: {b: -1}, 62: {b: 3} if standardize else {a: 0.5, b: 0.5}}
     assert solve_reference(problem).unique is False
 
 

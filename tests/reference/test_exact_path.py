@@ -7,6 +7,7 @@ from scipy import sparse
 
 import lassocert as lc
 from tests import datasets
+from tests.reference.large_routes import large_routes
 from tests.small_problems import assert_solves, fractions, tied_problem
 
 
@@ -57,6 +58,24 @@ def test_every_corner_and_segment_is_optimal_through_ties(first):
             assert_solves(problem.with_lam(inner[0]), *points[0])
             slopes.append((fractions(points[1].coef) - fractions(points[0].coef)) / (high - low))
         assert all(abs(above - below).max() > 1e-9 for above, below in pairwise(slopes))
+
+
+def test_screening_in_floats_changes_no_breakpoint():
+    for seed in range(200, 280):
+        path = lc.exact_path(problem := tied_problem(seed, l1_ratio=1))
+        with large_routes():
+            screened = lc.exact_path(problem)
+        assert (screened.events, screened.coefs.tolist()) == (path.events, path.coefs.tolist())
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_a_wide_path_agrees_with_the_reference(standardize):
+    problem = lc.Problem(*datasets.autoregressive(14, 200, 0.6), 0, standardize=standardize)
+    path = lc.exact_path(problem)
+    for high, low in pairwise(fractions(path.lams)):
+        lam = (high + 99 * low) / 100
+        truth = lc.solve_reference(problem.with_lam(lam))
+        assert abs(fractions(path.at(lam).coef) - fractions(truth.coef)).max() < 1e-45
 
 
 def test_simultaneous_entries_share_one_breakpoint():

@@ -6,10 +6,11 @@ import pytest
 from scipy.optimize import linprog
 
 import lassocert as lc
-from lassocert.reference import solve_reference
+from lassocert.reference import ExactLimitError, limits, solve_reference
 from lassocert.reference.solution_set import SolutionSet
 from tests import datasets
-from tests.small_problems import assert_solves, tied_problem
+from tests.reference.large_routes import large_routes
+from tests.small_problems import assert_solves, fractions, tied_problem
 
 
 def solutions_of(problem):
@@ -64,6 +65,50 @@ def check_against_linear_programming(seed):
 
 def test_agrees_with_linear_programming():
     assert 15 < sum(map(check_against_linear_programming, range(60))) < 45
+
+
+def test_enclosed_coefficients_give_the_same_sets_as_exact_ones():
+    def numbers(problem):
+        solutions = solutions_of(problem)
+        coef, intercept = solutions.nearest(np.arange(problem.p) % 3 - 0.5)
+        ends = np.clip(np.ravel(solutions.ranges), -1e9, 1e9)
+        return solutions.groups, fractions([*ends, *coef, intercept])
+
+    for problem in map(tied_problem, range(60, 160)):
+        groups, exact = numbers(problem)
+        with large_routes():
+            found_groups, found = numbers(problem)
+        assert found_groups == groups
+        assert (abs(found - exact) * 10**49 <= abs(exact)).all()
+
+
+@pytest.mark.parametrize("standardize", [False, True])
+def test_a_copy_needs_no_exact_solve(monkeypatch, standardize):
+    X, y = datasets.autoregressive(60, 40, 0.3)
+    coef, _ = solve_reference(lc.Problem(X, y, 0.05, standardize=standardize)).rounded()
+    column = np.argmax(coef)
+    monkeypatch.setattr(limits, "HARD_SUPPORT", 0)
+    solutions = solutions_of(lc.Problem(np.c_[X, X[:, column]], y, 0.05, standardize=standardize))
+    assert tuple(map(float, solutions.ranges[40])) == (0, coef[column])
+    assert solutions.distance(np.r_[coef, 0]).hi < 1e-14
+
+
+def test_an_exact_fit_on_wide_data_is_one_unbounded_group():
+    X, y = datasets.autoregressive(20, 70, 0.3)
+    problem = lc.Problem(np.c_[X, np.ones(20)], y, 0)
+    solutions = solutions_of(problem)
+    assert solutions.groups == (tuple(range(70)), (70,))
+    assert set(solutions.ranges) == {(-np.inf, np.inf)}
+    first, second = solutions.witnesses
+    assert (first.coef != second.coef).sum() == 21
+    assert_solves(problem, *second)
+    shortest = np.linalg.pinv(X - X.mean(axis=0), 1e-10) @ (y - y.mean())
+    np.testing.assert_allclose(solutions.nearest(np.zeros(71)).coef.astype(float), [*shortest, 0])
+
+
+def test_a_large_exact_fit_with_sign_constraints_is_refused():
+    with pytest.raises(ExactLimitError, match="positive exact fit"):
+        lc.solution_set(lc.Problem(*datasets.autoregressive(30, 150, 0.3), 0, positive=True))
 
 
 def test_duplicate_and_negated_columns():

@@ -10,7 +10,7 @@ import numpy as np
 import pytest
 from scipy import sparse
 
-from lassocert import Problem
+from lassocert import Problem, certify
 from lassocert.conformance.cases import seen
 from lassocert.reference import ExactLimitError, limits, solve_mpmath, solve_reference
 from tests.reference.brute_force import assert_is_solution, fraction, generated
@@ -94,6 +94,14 @@ def test_a_cancelling_guess_does_not_raise_the_floor():
         truth = solve_reference(problem, guess=guess)
         assert truth.unique is False
         assert abs(truth.rounded()[0]).max() <= 2
+
+
+@pytest.mark.parametrize("guess", [None, [1.5, 0], [0, 1.5]])
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_tied_column_with_a_huge_mean_does_not_raise_the_floor(order, guess):
+    problem = Problem(np.c_[X[:, 0] + 2.0**50, X[:, 0]][:, ::order], Y, 0.5)
+    assert solve_reference(problem, guess=guess).exact_coef[::order] == (0, 1.5)
+    assert certify(problem, [0, 0]).verdict == "suboptimal"
 
 
 def test_of_parallel_free_columns_the_one_that_fits_float64_is_chosen():

@@ -453,16 +453,18 @@ def check(certificate: Any, data: Any = None) -> str:
         raise ValueError(f"damaged file: a field has the wrong form ({error})") from error
 
 
+def shown(value: Any) -> str:
+    return str(number(value) if type(value) is str and "/" in value and len(value) < 80 else value)
+
+
 def summary(certificate: Any) -> str:
     """What a checked certificate says. Whoever wrote it chose lam, the options and tol, so they are shown."""
     settings = certificate["problem"]
     options = [name for name in ("fit_intercept", "standardize", "positive") if settings[name]]
-    options += [f"l1_ratio = {settings['l1_ratio']}"] * (number(settings["l1_ratio"]) != 1)
+    options += [f"l1_ratio = {shown(settings['l1_ratio'])}"] * (number(settings["l1_ratio"]) != 1)
     options += ["penalty_factor"] * (settings["penalty_factor"] is not None)
-    return (
-        f"every claim is proved, and the answer is {certificate['verdict']} at tol = {certificate['tol']}"
-        + ", ".join([f" for lam = {settings['lam']}", *options])
-    )
+    outcome = f"the answer is {certificate['verdict']} at tol = {shown(certificate['tol'])}"
+    return ", ".join([f"every claim is proved, and {outcome} for lam = {shown(settings['lam'])}", *options])
 
 
 def main(paths: list[str]) -> int:

@@ -16,7 +16,6 @@ from lassocert.reference.floats import FloatView
 from lassocert.reference.proof import Interval, Proof, find_ties, is_signed, rounds_to_one_float
 from lassocert.reference.relations import relate
 from lassocert.reference.scaled import Scaled, root_exponent
-from lassocert.reference.simplex import Row
 
 _EXTRA_BITS = (24, 256, 2400)
 _CHEAP_EXACT_SUPPORT = 64
@@ -80,9 +79,8 @@ class _Refinement:
         distance = size * power_of_two(root_exponent(self._amplification))
         if (is_signed(view, support) & (point * self._signs + radii < 0)).any():
             return Failure.WRONG_SIGNS
-        if isinstance(outside := self._ties(distance), Failure):
-            return outside
-        ties, relations = outside
+        if (close := self._close_columns(distance)) is None:
+            return Failure.WRONG_SIGNS
         coef = list(zip(point - radii, point + radii, strict=True))
         means = view.means(support)
         intercept = _around(view.y_mean - means.dot(point), abs(means).dot(radii))
@@ -96,6 +94,15 @@ class _Refinement:
             and all(map(rounds_to_one_float, (*coef, intercept)))
         ):
             return Failure.UNDECIDED
+        relations, slopes = None, [mpq(0)] * len(close)
+        if not self._interpolates():
+            if (relations := relate(self._scaled, self._factor, support, close)) is None:
+                return Failure.UNDECIDED
+            # A column sum_k a_k x_k, over active ones without ridge, has g = sum_k a_k t_k sign_k.
+            pushes = dict(zip(support.tolist(), view.thresholds(support) * self._signs, strict=True))
+            slopes = [surds.total(pushes[k] * a for k, a in relations[j].items()) for j in close.tolist()]
+        if (ties := find_ties(view, close, slopes)) is None:
+            return Failure.WRONG_SIGNS
         method = f"enclosure, refined on {self._factor.name}"
         return Proof(support, coef, intercept, objective, ties, method, True, relations)
 
@@ -107,27 +114,17 @@ class _Refinement:
             self._ridges.any() or view.thresholds(self._support).any()
         )
 
-    def _ties(self, distance: mpq) -> tuple[dict[int, int], dict[int, Row] | None] | Failure:
-        """A column sum_k a_k x_k, over active ones without ridge, has g = sum_k a_k t_k sign_k."""
+    def _close_columns(self, distance: mpq) -> np.ndarray | None:
+        """The zeros that may be at their thresholds. None if one is surely past it."""
         view, support = self._view, self._support
         if self._interpolates():
-            close, relations = np.setdiff1d(np.arange(view.p), support), None
-            slopes = [mpq(0)] * len(close)
-        else:
-            residual = view.residual(self._point, 0, support)
-            suspects = np.setdiff1d(self._floats.suspects(residual, distance), support)
-            pulls = view.correlations(residual, suspects)
-            pulls = pulls if view.problem.positive else abs(pulls)
-            thresholds, errors = view.thresholds(suspects), self._scaled.units(suspects) * distance
-            if (thresholds < pulls - errors).any():
-                return Failure.WRONG_SIGNS
-            close = suspects[thresholds <= pulls + errors]
-            if (relations := relate(self._scaled, self._factor, support, close)) is None:
-                return Failure.UNDECIDED
-            pushes = dict(zip(support.tolist(), view.thresholds(support) * self._signs, strict=True))
-            slopes = [surds.total(pushes[k] * a for k, a in relations[j].items()) for j in close.tolist()]
-        ties = find_ties(view, close, slopes)
-        return Failure.WRONG_SIGNS if ties is None else (ties, relations)
+            return np.setdiff1d(np.arange(view.p), support)
+        residual = view.residual(self._point, 0, support)
+        suspects = np.setdiff1d(self._floats.suspects(residual, distance), support)
+        pulls = view.correlations(residual, suspects)
+        pulls = pulls if view.problem.positive else abs(pulls)
+        thresholds, errors = view.thresholds(suspects), self._scaled.units(suspects) * distance
+        return None if (thresholds < pulls - errors).any() else suspects[thresholds <= pulls + errors]
 
 
 def _around(centre: mpq, radius: mpq) -> Interval:

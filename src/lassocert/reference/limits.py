@@ -12,6 +12,8 @@ HARD_SUPPORT = 1_000
 """Non-zero coefficients, where float64 cannot factor their columns or a tie needs an exact solve."""
 SURD_SUPPORT = 200
 """The same, for an exact solve with square roots among the thresholds."""
+INTERPOLATING_SET = 50_000
+"""Non-zeros squared times ties, where a solution set has both sign constraints and a dense tableau."""
 BITS = 2**22
 """Working precision of the search."""
 

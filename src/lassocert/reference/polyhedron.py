@@ -44,6 +44,9 @@ class Group:
         equations = view.gram(self.basis, columns) * signs  # Far shorter numbers than the echelon form's.
         bounded = [k for k, j in enumerate(columns) if self.directions[j]]
         vertex, wanted = signs * objects(self.vertex[j] for j in columns), signs * coef[columns]
+        if len(equations) == 1 and len(bounded) == len(columns) and (equations > 0).all():
+            nearest = _onto_simplex(wanted, equations[0], equations[0] @ vertex)
+            return dict(zip(columns, signs * nearest, strict=True))
         normal = product(equations, equations.T)
         if not bounded and not any(isinstance(value, Form) for value in vertex):
             shift = solve_independent(normal, product(equations, (wanted - vertex)[:, None]))
@@ -54,6 +57,17 @@ class Group:
         projector = identity - product(correction, equations[:, bounded])
         pushes = complementarity.minimise(projector[bounded], flat[bounded])
         return dict(zip(columns, signs * (flat + projector @ pushes), strict=True))
+
+
+def _onto_simplex(point: np.ndarray, normal: np.ndarray, level: Exact) -> np.ndarray:
+    """The nearest x >= 0 with normal.x = level is max(point - shift normal, 0), for the shift that fits."""
+    excess, length, shift = -level, mpq(0), None
+    for k in np.argsort(-point / normal, kind="stable"):
+        if length and point[k] / normal[k] <= shift:
+            break
+        excess, length = excess + normal[k] * point[k], length + normal[k] ** 2
+        shift = excess / length
+    return objects(max(x - shift * size, mpq(0)) for x, size in zip(point, normal, strict=True))
 
 
 def groups_of(view: ExactView, truth: Reference, solution: Vertex) -> list[Group]:
@@ -109,7 +123,13 @@ def _interpolating_groups(view: ExactView, signs: np.ndarray, directions: dict[i
     """
     basis = np.flatnonzero(signs).tolist()
     spans = len(basis) == np.count_nonzero(view.weights) - view.problem.fit_intercept
-    if not (basis and spans and directions.keys() >= set(basis)) or any(directions.values()):
+    if not (basis and spans and directions.keys() >= set(basis)) or view.thresholds(basis).any():
+        return []
+    if any(directions.values()):
+        size = len(basis) ** 2 * (len(directions) - len(basis))
+        limits.require_within(
+            size, limits.INTERPOLATING_SET, "for (non-zeros)^2 x ties in a positive exact fit"
+        )
         return []
     constant = [
         j for j, spread in zip(directions, view.variances(list(directions)), strict=True) if not spread

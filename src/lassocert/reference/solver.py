@@ -118,7 +118,10 @@ def _solve(scaled: Scaled, floats: FloatView, candidates: Iterator[Point], digit
 
 def prove(scaled: Scaled, floats: FloatView, signs: np.ndarray, bits: int) -> Proof | None:
     """None if these are not the signs of a solution on independent columns."""
-    if np.count_nonzero(signs) > _ALWAYS_EXACT and not scaled.view.plain:
+    view = scaled.view
+    # With `standardize` the exact proof passes over the rows once for each square root.
+    most_exact = 0 if view.problem.standardize and not view.is_small else _ALWAYS_EXACT
+    if np.count_nonzero(signs) > most_exact and not view.plain:
         outcome = prove_by_enclosure(scaled, floats, signs, bits)
         if outcome is not Failure.UNDECIDED:
             return outcome if isinstance(outcome, Proof) else None
