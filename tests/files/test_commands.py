@@ -188,6 +188,13 @@ def test_an_intercept_is_never_assumed(run, bread, problem, write):
     assert [run(*command, "--intercept", b0).status for b0 in (fit.intercept, "best", 0)] == [0, 0, 1]
 
 
+@pytest.mark.parametrize("labels", [("(Intercept)", "(Intercept)"), ("X.Intercept.", "X.Intercept..1")])
+def test_the_column_of_ones_from_model_matrix(run, write, labels):
+    data = write('"","(Intercept)","a","y"\n"1",1,-1,3\n"2",1,1,7\n')
+    coef = write('"","s0"\n"{}",5\n"{}",0\n"a",1.5\n'.format(*labels), "coef.csv")
+    assert run("certify", data, "--target", "y", "--lam", 0.5, "--coef", coef).status == 0
+
+
 def test_errors_and_a_saved_certificate(certify, run, bread, tmp_path):
     outcome = certify("--errors", "--save", tmp_path / "proof.json", "--json", tmp_path / "a.json")
     assert outcome.status == 0
@@ -248,7 +255,7 @@ def test_a_failed_run_leaves_every_file_as_it_was(run, write, tmp_path, monkeypa
 )
 def test_bad_usage(run, bread, words, cause):
     outcome = run(*words, *bread)
-    assert outcome.status == 2 and cause in outcome.err.splitlines()[-1]
+    assert outcome.status == 2 and cause in outcome.err and outcome.err.count("\n") == 1
 
 
 @pytest.mark.parametrize("library", [pd, pl])

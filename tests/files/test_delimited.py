@@ -63,6 +63,7 @@ REFUSED = {
     CLEAN.replace(",6", ""): "row 3, column 'y': the value is missing",
     CLEAN + '1,"2,3\n4,5,6\n': "row 5",
     "id,a,y\nk,1,2\nm,3,4\n": "column 'id'.*--ignore",
+    "id,a,town,y\nk,1,u,2\nm,3,v,4\n": "no numbers in 'id', 'town'",
     "a,b,y\nkg,,m\n1,2,3\n": "row 2.*--rows",
     ",y\nk,n/a\nm,2\nn,3\n": "row 1 or row 2 could be the header",
     "a,b,y\ng,kg,m\n1,2,3\n": "row 1 or row 2 could be the header.*--header-row.*--rows 3:",
@@ -124,6 +125,19 @@ def test_names_that_are_numbers(write):
 
 def test_an_unnamed_column_of_measurements_is_kept(write):
     assert read(write(",a,y\n0.5,1,2\n1.5,3,4\n")).X.tolist() == [[0.5, 1], [1.5, 3]]
+
+
+def test_indicators_are_zero_and_one(write):
+    assert read(write("a,b,y\nTRUE,False,0.5\nFALSE, True,2\n")).X.tolist() == [[1, 0], [0, 1]]
+    for cell in ("", "maybe"):
+        with pytest.raises(ValueError, match="column 'a'"):
+            read(write(f"a,y\nTRUE,1\n{cell},2\n"))
+
+
+def test_row_names_are_a_feature_only_when_named(write):
+    path = write(",a,y\n1,5,2\n2,7,4\n")
+    assert read(path, features="x0,a").X.tolist() == [[1, 5], [2, 7]]
+    assert read(path, features="*").feature_names == ("a",)
 
 
 def test_what_is_passed_over_is_said(write):

@@ -5,6 +5,7 @@ import io
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from lassocert.support.extras import MissingExtra
 
@@ -27,6 +28,12 @@ COMMANDS = {
     "cv": "choose lambda by cross-validation",
     "verify": "recheck a saved certificate",
 }
+
+
+class _CommandParser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """One line: a command's usage is long enough to bury the message."""
+        self.exit(BAD_INPUT, f"{self.prog}: {message} (see {self.prog} --help)\n")
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -52,7 +59,9 @@ def _parser(chosen: str | None) -> argparse.ArgumentParser:
         description="Tells you, with proof, whether a Lasso solver is right.",
         epilog="Exit status: 0 passed or optimal, 1 failed or not proved optimal, 2 bad usage or input.",
     )
-    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    subparsers = parser.add_subparsers(
+        title="commands", metavar="COMMAND", required=True, parser_class=_CommandParser
+    )
     for name, summary in COMMANDS.items():
         subparser = subparsers.add_parser(
             name, help=summary, formatter_class=argparse.RawDescriptionHelpFormatter

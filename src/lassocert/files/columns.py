@@ -43,11 +43,11 @@ def choose(table: Table, selection: Selection) -> Columns:
     if table.names is None and not (taken or table.not_data or selection.features or selection.ignore):
         return Columns(range(table.width), None, target, weights)
 
-    left_out = table.not_data | set(_expand(table, selection.ignore, taken))
+    left_out = set(_expand(table, selection.ignore, taken))
     wanted = _expand(table, selection.features, taken) if selection.features else None
     if wanted is not None and (clash := taken.intersection(wanted)):
         raise ValueError(f"{shown(table.name(min(clash)))} is the target or the weights, so not a feature")
-    left_out |= taken
+    left_out |= taken | (table.not_data if wanted is None else set())
     features = [j for j in (range(table.width) if wanted is None else wanted) if j not in left_out]
     if not features:
         raise ValueError(f"{table.source} has no column left to be a feature")
@@ -76,6 +76,7 @@ def _expand(table: Table, entries: Sequence[str], taken: set[int]) -> list[int]:
         return []
     names = all_names(table)
     index, exact = NameIndex(names, table.source), set(names)
+    unmatched = taken | table.not_data
     found: list[int] = []
     for entry in entries:
         for word in [entry] if entry in exact else map(str.strip, entry.split(",")):
@@ -83,5 +84,5 @@ def _expand(table: Table, entries: Sequence[str], taken: set[int]) -> list[int]:
             if word not in exact and {"*", "?"} & set(word):
                 pattern = word.casefold()
                 matches = [j for j, name in enumerate(names) if fnmatchcase(name.casefold(), pattern)]
-            found += [j for j in matches if j not in taken] if matches else [index.require(word)]
+            found += [j for j in matches if j not in unmatched] if matches else [index.require(word)]
     return list(dict.fromkeys(found))

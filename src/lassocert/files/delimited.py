@@ -49,7 +49,8 @@ class DelimitedTable(SheetTable):
         require_within_limits(self.source, 0, self.width)
         for number, row in enumerate(rows[: self.first_row - 1], 1):
             for cell in row:
-                self._refuse_swallowed_rows(cell, number)
+                if "\n" in cell:
+                    self._refuse_swallowed_rows(cell, number)
         self._lines_above = (0, *ends)[self.first_row - 1]
         self._is_padded = any(f'{self.separator} "' in line for line in lines[self._lines_above :])
         if self.separator == ";":
@@ -129,7 +130,7 @@ class DelimitedTable(SheetTable):
 
     def _refuse_swallowed_rows(self, cell: str, row: int) -> None:
         """A quote that is left open runs on to the next one, and takes the rows between for its text."""
-        if "\n" not in cell or cell.count(self.separator) < self.width - 1:
+        if cell.count(self.separator) < self.width - 1:
             return
         pieces = cell.replace("\n", self.separator).split(self.separator)
         if sum(is_number(piece.strip(' \r"')) for piece in pieces) >= min(2, self.width - 1):

@@ -25,8 +25,10 @@ def format_of(path: Path) -> str:
     for name, (_, suffixes) in FORMATS.items():
         if path.suffix.lower() in suffixes:
             return name
+    if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst", ".zip"):
+        raise ValueError(f"{path} is compressed; unpack it first")
     usual = ", ".join(suffixes[0] for _, suffixes in FORMATS.values())
-    raise ValueError(f"the name {path} does not tell its format ({usual}); rename it, or pass --format")
+    raise ValueError(f"the name {path} does not tell its format ({usual}); convert it, or pass --format")
 
 
 def existing(path: str | os.PathLike[str]) -> Path:

@@ -9,7 +9,7 @@ import polars as pl
 
 from lassocert.files import numerals
 from lassocert.files.layout import Layout, is_number
-from lassocert.files.names import shown
+from lassocert.files.names import listed, shown
 from lassocert.files.table import ReadOptions, Table
 
 _SUMMARIES = {"total", "totals", "grand total", "sum", "mean", "average"}
@@ -42,6 +42,8 @@ class FrameTable(Table):
         if not frame.height:
             raise ValueError(f"{self.source} has no rows of data")
         frame = frame[list(map(str, wanted))]
+        if pl.String in set(map(type, frame.dtypes)):
+            frame = pl.DataFrame(list(map(numerals.truths_as_floats, frame.iter_columns())))
         texts = [k for k, kind in enumerate(frame.dtypes) if type(kind) is pl.String]
         if texts:
             matrix = np.empty(frame.shape, order="F")
@@ -83,7 +85,8 @@ class FrameTable(Table):
         text = "" if cell is None else str(cell).strip()
         fault = f"{shown(text)} is not a finite number" if text else "the value is missing"
         if len(wanted) > 1 and not finite[:, k].any():
-            advice = "; no cell of this column is a number, and --ignore leaves a column out"
+            wordy = [self.name(wanted[j]) for j in np.flatnonzero(~finite.any(axis=0)).tolist()]
+            advice = f"; there are no numbers in {listed(wordy)}: recode, or leave out with --ignore"
         elif len(wanted) > 1 and not finite[row].any():
             advice = f"; no cell of this row is a number{self.row_advice}"
         elif is_number(text) and {".", ","} & set(text) and "e" not in text.lower():

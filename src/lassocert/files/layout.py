@@ -139,7 +139,7 @@ def _column(rows: Sequence[Row], column: int) -> list[str]:
 
 
 def _has_numbers(row: Row) -> bool:
-    return not _is_comment(row) and any(is_number(cell) or cell in _NOT_FINITE for cell in row)
+    return not _is_comment(row) and (any(map(_NUMBER.fullmatch, row)) or not _NOT_FINITE.isdisjoint(row))
 
 
 def _is_text(cell: str) -> bool:

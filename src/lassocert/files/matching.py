@@ -11,6 +11,7 @@ from lassocert.files.names import NameIndex, is_intercept, listed, shown
 
 # What glmnet (V1), statsmodels (x1), scikit-learn (x0), R (1) and pandas (0) call columns without names.
 _NUMBERED = re.compile(r"[vx]?(\d{1,9})", re.IGNORECASE)
+_R_INTERCEPT = re.compile(r"\(Intercept\)|X\.Intercept\.(\.1)?")
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,6 +36,13 @@ def align(
     if labels is not None:
         features = set(names or ())
         marked = [k for k, label in enumerate(labels) if label not in features and is_intercept(label)]
+        alike = [k for k, label in enumerate(labels[:2]) if _R_INTERCEPT.fullmatch(label)]
+        if len(alike) == 2 and any(map(is_intercept, features)):
+            marked = alike[:1]  # The other belongs to the column of ones that R's model.matrix adds.
+            labels = [
+                next(filter(is_intercept, features)) if k == alike[1] else label
+                for k, label in enumerate(labels)
+            ]
         if len(marked) + (intercept is not None) > 1:
             raise ValueError(f"{found.source} has more than one intercept")
         if marked:

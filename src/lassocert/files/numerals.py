@@ -3,6 +3,15 @@
 import polars as pl
 
 _OTHER = {".": ",", ",": "."}
+_TRUTHS = {"true": 1.0, "false": 0.0}
+
+
+def truths_as_floats(cells: pl.Series) -> pl.Series:
+    """A column of TRUE and FALSE, as R, pandas and Excel write indicators. Any other comes back as it is."""
+    if cells.dtype != pl.String or (cells[0] or "").strip().lower() not in _TRUTHS:
+        return cells
+    words = cells.str.strip_chars().str.to_lowercase()
+    return words.replace_strict(_TRUTHS, default=None) if words.is_in(list(_TRUTHS)).all() else cells
 
 
 def decimal_mark(cells: pl.Series) -> str | None:
