@@ -50,6 +50,14 @@ def random_sparse(n, p, density, nonzeros=200, seed=0):
     return X, _response(X, nonzeros, rng)
 
 
+def latent_factors(n, p, nonzeros=20, seed=0):
+    """Heavy-tailed columns in uneven units that share five factors. Four entries in five are zero."""
+    rng = np.random.default_rng(seed)
+    X = rng.standard_normal((n, 5)) @ rng.standard_normal((5, p)) / 2 + rng.standard_t(4, (n, p)) + 1
+    X *= (rng.random((n, p)) < 0.2) * rng.uniform(0.5, 2, p)
+    return X, _response(X, nonzeros, rng) + 3
+
+
 def standardised(X, y):
     return (X - X.mean(axis=0)) / X.std(axis=0), (y - y.mean()) / y.std()
 

@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from typing import Any
 
@@ -14,7 +14,7 @@ from lassocert.certificate.convention import certify_under
 from lassocert.certificate.duality import certificates
 from lassocert.certificate.enclosure import INFINITE, Enclosure
 from lassocert.certificate.exact import SMALL_ENTRIES, ExactView, exact_bounds
-from lassocert.certificate.frame import Frame, OutOfReach
+from lassocert.certificate.frame import Frame, KnownGram, OutOfReach
 from lassocert.certificate.rounding import LARGEST
 from lassocert.certificate.verdict import WORST_COLUMNS, Certificate, PointBounds, Violation
 from lassocert.problem import Problem, inputs
@@ -54,11 +54,17 @@ def solve(
 
 
 def solve_each(
-    problem: Problem, lams: Iterable[Any], method: str = "auto", tol: float = 1e-8
+    problem: Problem,
+    lams: Iterable[Any],
+    method: str = "auto",
+    tol: float = 1e-8,
+    gram_of: Callable[[Frame], KnownGram | None] | None = None,
 ) -> Iterator[Fit]:
     """A fit at each lam, started from the one before. X must not change meanwhile."""
     settings = Settings(method, _checked_tol(tol))
     descent = _descent(problem.with_lam(0.0), settings, expects_many_lams=True)
+    if descent is not None and gram_of is not None:
+        descent.frame.known_gram = gram_of(descent.frame)
     for lam in lams:
         fit = _fit(problem.with_lam(lam), settings, descent)
         if descent is not None and fit.beyond_float64:  # Its point and factors may be spoilt.

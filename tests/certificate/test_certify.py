@@ -11,6 +11,7 @@ import lassocert as lc
 from lassocert.certificate import rounding
 from lassocert.certificate.duality import certificates
 from lassocert.certificate.exact import exact_bounds
+from lassocert.certificate.fold_grams import FoldGrams
 from lassocert.certificate.frame import Frame
 from lassocert.certificate.gram import gram, least_singular_value, sweep_from_gram
 from tests import datasets
@@ -84,6 +85,33 @@ def test_a_sweep_from_the_gram_matrix_is_sound(seed):
     sweep = sweep_from_gram(frame, frame.first, columns, gram(frame, columns), fit.coef)
     for certificate in certificates(frame, frame.penalty(problem.lam), sweep, fit.intercept, 1e-8):
         assert misses(certificate, exact_certificate(problem, fit.coef, fit.intercept)) == []
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_a_gram_matrix_shared_between_folds_is_sound(seed):
+    rng = np.random.default_rng(seed)
+    X, y = datasets.autoregressive(60, 6, 1 - 10.0 ** -(seed % 10), seed=seed)
+    X = (X + 10.0 ** (seed % 7)) * 10 ** rng.uniform(-3, 3, 6)
+    X[np.arange(60) % 3 > 0, 5] = X[1, 5]  # Constant in the training rows alone.
+    whole = lc.Problem(X, y, 1e-5, sample_weight=rng.random(60), fit_intercept=seed % 3 > 0)
+    problem = whole.without_rows(np.arange(0, 60, 3))
+    fit, frame = lc.solve(problem), Frame(problem)
+    columns, own = frame.unit.nonzero()[0], gram(frame, frame.unit.nonzero()[0])
+    frame.known_gram = FoldGrams(Frame(whole), np.arange(60) % 3, 3).without(0, frame)
+    assert frame.known_gram is not None
+    assert gram(frame, columns) == pytest.approx(own, abs=1e-12)
+    sweep = sweep_from_gram(frame, frame.first, columns, gram(frame, columns), fit.coef)
+    for certificate in certificates(frame, frame.penalty(problem.lam), sweep, fit.intercept, 1e-8):
+        assert misses(certificate, exact_certificate(problem, fit.coef, fit.intercept)) == []
+
+
+def test_a_held_out_outlier_stops_the_sharing():
+    X, y = datasets.autoregressive(60, 6, 0.5)
+    X[3, 2] = 1e9
+    whole = lc.Problem(X, y, 0.1)
+    grams = FoldGrams(Frame(whole), np.arange(60) % 3, 3)
+    shared = [grams.without(fold, Frame(whole.without_rows(np.arange(fold, 60, 3)))) for fold in range(3)]
+    assert [known is not None for known in shared] == [False, True, True]
 
 
 @pytest.mark.parametrize("gap", [1, 1e-2, 1e-4, 1e-7, 0])

@@ -11,6 +11,7 @@ from sklearn.preprocessing import StandardScaler
 
 import lassocert as lc
 from lassocert.paths.folds import make_folds
+from tests import datasets
 
 LAMS = [0.3, 3.0, 0.01, 1.0, 0.1, 0.6]
 
@@ -22,6 +23,18 @@ def test_scaling_is_learnt_inside_each_fold(data, splitter):
         pipeline = make_pipeline(StandardScaler(), Lasso(lam, tol=1e-13, max_iter=10**5))
         expected = -cross_val_score(pipeline, *data, cv=splitter, scoring="neg_mean_squared_error")
         np.testing.assert_allclose(errors, expected, rtol=1e-6)
+
+
+@pytest.mark.parametrize("order", "CF")
+@pytest.mark.parametrize("options", [{}, {"standardize": True, "sample_weight": np.arange(8000) % 3}])
+def test_tall_folds_that_share_one_pass_give_the_same_errors(order, options, monkeypatch):
+    X, y = datasets.latent_factors(8000, 30)
+    problem = lc.Problem(np.asarray(X, order=order), y, 0, **options)
+    with monkeypatch.context() as patch:
+        patch.setattr("lassocert.paths.held_out.replace", None)  # No fold may copy its rows.
+        shared = lc.cross_validate(problem, LAMS)
+    monkeypatch.setattr("lassocert.paths.held_out._LARGE", np.inf)
+    np.testing.assert_allclose(shared.fold_errors, lc.cross_validate(problem, LAMS).fold_errors, rtol=1e-10)
 
 
 def test_both_rules(data):

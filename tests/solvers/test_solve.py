@@ -157,6 +157,43 @@ def test_exact_input_gets_the_rounded_solution(lam):
     assert Fraction(109, 50) in fit.certificate.optimum
 
 
+@pytest.mark.parametrize("trap", ["none", "sorted", "rare", "duplicates", "constant", "unweighted"])
+def test_a_misleading_sample_of_tall_data_changes_no_answer(trap, monkeypatch):
+    X, y = datasets.latent_factors(9000, 100)
+    weights = None
+    if trap == "sorted":
+        X = np.cumsum(X, axis=0) / 1000
+    elif trap == "rare":
+        X[:, :50], y[200:250] = np.eye(9000, 50, -200) * 90, 500
+    elif trap == "duplicates":
+        X[:, 50:] = X[:, :50]
+    elif trap == "constant":
+        X[:, ::2] = 3
+    elif trap == "unweighted":
+        weights = np.arange(9000) % 576 > 200
+    problem = lc.Problem(X, y, datasets.lambda_max(X, y) / 30, sample_weight=weights)
+    fit = lc.solve(problem)
+    monkeypatch.setattr("lassocert.solvers.sketch._WIDTHS", ())
+    direct = lc.solve(problem)
+    assert fit.iterations > direct.iterations
+    assert not fit.beyond_float64
+    assert X @ fit.coef == pytest.approx(X @ direct.coef, abs=1e-7)
+
+
+def test_many_equal_violations_from_columns_that_differ():
+    fit = lc.solve(lc.Problem(np.eye(512, 1500), np.ones(512), 2.0**-10, fit_intercept=False))
+    assert fit.coef == pytest.approx(np.repeat([0.5, 0], [512, 988]), abs=1e-15)
+    assert fit.iterations < 12
+
+
+@pytest.mark.parametrize(("rows", "l1_ratio"), [(400, 0), (200, 0), (400, 0.01)])
+def test_a_large_support_is_factored_afresh_at_each_lam(rows, l1_ratio):
+    X, y = datasets.latent_factors(rows, 150)
+    problem = lc.Problem(X, y, 0, l1_ratio=l1_ratio)
+    for fit in solve_each(problem, [1, 0.1]):
+        assert_matches_reference(fit, problem.with_lam(fit.lam))
+
+
 def test_standardized_coefficients():
     X, y = integers(40, 12)
     fit = lc.solve(lc.Problem(X, y, 0.4, standardize=True))

@@ -82,22 +82,32 @@ def bound_penalty(
 
 
 @kernel
-def shifted_intercept(intercept: float, y_shift: float, shift: ndarray, coef: ndarray) -> tuple[float, float]:
+def measure_fit(coef: ndarray, columns: ndarray, support: ndarray) -> tuple[int, float, float, float]:
+    """List the non-zeros in `support`. Returns their count, mean . coef, norm . |coef| and sum |coef|."""
+    count, mean, size, magnitude = 0, 0.0, 0.0, 0.0
+    for j in range(len(coef)):
+        if coef[j] != 0:
+            support[count], count, mean = j, count + 1, mean + columns[MEAN, j] * coef[j]
+            size, magnitude = size + columns[NORM, j] * abs(coef[j]), magnitude + abs(coef[j])
+    return count, mean, size, magnitude
+
+
+@kernel
+def shifted_intercept(
+    intercept: float, y_shift: float, shift: ndarray, coef: ndarray, support: ndarray
+) -> tuple[float, float]:
     """intercept - y_shift + shift . coef in doubled precision, and the sum of the terms' sizes.
 
     Algorithm Dot2 of Ogita, Rump and Oishi, "Accurate sum and dot product" (2005).
     """
     value, correction, size = intercept, 0.0, abs(intercept)
-    for j in range(-1, len(coef)):
-        left, right = (y_shift, -1.0) if j < 0 else (shift[j], coef[j])
-        if right != 0:
-            product = left * right
-            added = value + product
-            part = added - value
-            correction += ((value - (added - part)) + (product - part)) + fused_multiply_add(
-                left, right, -product
-            )
-            value, size = added, size + abs(product)
+    for k in range(-1, len(support)):
+        left, right = (y_shift, -1.0) if k < 0 else (shift[support[k]], coef[support[k]])
+        product = left * right
+        added = value + product
+        part = added - value
+        correction += (value - (added - part)) + (product - part) + fused_multiply_add(left, right, -product)
+        value, size = added, size + abs(product)
     return value + correction, size
 
 
@@ -110,17 +120,19 @@ def bound_point(
     columns: ndarray,
     penalty: ndarray,
     found: ndarray,
-) -> tuple[float, float, int]:
-    """Bounds on the penalty at `coef`, and the number of columns that may violate their KKT condition.
+) -> tuple[float, float, float, float, int]:
+    """Bounds on the penalty at `coef` and on the largest KKT violation, and how many columns may have one.
 
     A row of `found` gets each one's number, the bounds on its violation, and its proximal step, roughly.
     """
-    least = most = 0.0
+    least = most = kkt_lo = kkt_hi = 0.0
     count = 0
     for j in range(len(coef)):
         size, radius = abs(coef[j]), columns[NORM, j] * error
-        pull = -slopes[j] if coef[j] < 0 or (size == 0 and slopes[j] < 0 and not positive) else slopes[j]
-        if size == 0 and (radius == 0 or up(pull + radius) <= penalty[L1_LO, j]):
+        pull = slopes[j] if positive else abs(slopes[j])
+        if size != 0:
+            pull = -slopes[j] if coef[j] < 0 else slopes[j]
+        elif pull + radius < penalty[L1_LO, j] or radius == 0:  # Rounding cannot pass a float, so < is safe.
             continue
         ridge_lo, ridge_hi = product_down(penalty[L2_LO, j], size), product_up(penalty[L2_HI, j], size)
         lo = down(down(pull - radius) - up(penalty[L1_HI, j] + ridge_hi))
@@ -135,10 +147,17 @@ def bound_point(
                 move = beyond if beyond < -size and not positive else -size
             lo, hi = (-hi, -lo) if hi < 0 else (lo, -lo if -lo > hi else hi)
         found[count, 0], found[count, 1], found[count, 2] = j, at_least_zero(lo), at_least_zero(hi)
+        kkt_lo, kkt_hi = _larger(kkt_lo, lo), _larger(kkt_hi, hi)
         step = math.inf if radius == 0 else abs(move) * columns[SPREAD_HI, j]
         found[count, 3] = step if lo > 0 else -1.0
         count += 1
-    return at_least_zero(least), most, count
+    return at_least_zero(least), most, kkt_lo, kkt_hi, count
+
+
+@register_jitable
+def _larger(left: float, right: float) -> float:
+    """Keeps a NaN."""
+    return right if right > left or right != right else left
 
 
 @kernel
@@ -152,14 +171,16 @@ def bound_dual(
     """
     tau = 1.0
     for j in range(len(coef)):
-        pull = slopes[j] if positive else abs(slopes[j])
-        reach, threshold = pull if radii[j] == 0 else up(pull + radii[j]), penalty[L1_LO, j]
+        pull, threshold = slopes[j] if positive else abs(slopes[j]), penalty[L1_LO, j]
+        if pull + radii[j] < threshold:
+            continue
+        reach = pull if radii[j] == 0 else up(pull + radii[j])
         if reach > threshold and (penalty[L2_LO, j] == 0 or (shrink_for_ridge and threshold > 0)):
             ratio = at_least_zero(down(threshold / reach))
             tau = ratio if ratio < tau else tau
     total = 0.0
     for j in range(len(coef)):
-        if coef[j] == 0 and penalty[L2_LO, j] == 0:
+        if coef[j] == 0 and (penalty[L2_LO, j] == 0 or abs(slopes[j]) + radii[j] < penalty[L1_LO, j]):
             continue
         least = math.inf  # The term is concave in U_j, so it is least at one end.
         for end in (down(tau * down(slopes[j] - radii[j])), up(tau * up(slopes[j] + radii[j]))):

@@ -8,7 +8,7 @@ sum(q d) and, if there are four, sum(w d), sum(w d^2) and sum(|w d|).
 from numpy import ndarray
 
 from lassocert.support.jit import kernel
-from lassocert.support.simd import LANES, load, magnitude, multiply_add, pick, splat, store, total
+from lassocert.support.simd import LANES, load, magnitude, multiply_add, pick, prefetch, splat, store, total
 
 RUN = 1024
 """Long sums are taken in runs of this many terms, which keeps their error bounds tight."""
@@ -43,9 +43,11 @@ def subtract_fit_by_columns(
     residual: ndarray,
 ) -> None:
     rows = len(residual)
-    for j in support:
+    for k in range(len(support)):
+        j, following = support[k], start + support[k + (k + 1 < len(support))] * stride
         at, factor, offset, weight = start + j * stride, splat(scale[j]), splat(-shift[j]), splat(-coef[j])
         for i in range(0, rows, LANES):
+            prefetch(data, following + i)
             entries = multiply_add(load(data, at + i, rows - i), factor, offset)
             store(residual, i, rows - i, multiply_add(entries, weight, load(residual, i, rows - i)))
 
@@ -66,6 +68,7 @@ def subtract_fit_by_rows(
         fit = splat(0.0)
         for j in support:
             left = stride - j
+            prefetch(data, start + (i + _TILE_ROWS) * stride + j)
             entries = load(data, start + i * stride + j, left) * load(scale, j, left) - load(shift, j, left)
             fit = multiply_add(entries, load(coef, j, left), fit)
         residual[i] -= total(fit)
@@ -87,6 +90,7 @@ def add_sums_by_columns(
         at, factor, offset = start + j * stride, splat(scale[j]), splat(-shift[j])
         product = first = second = absolute = splat(0.0)
         for i in range(0, rows, LANES):
+            prefetch(data, at + stride + i)
             entries = multiply_add(load(data, at + i, rows - i), factor, offset)
             product = multiply_add(entries, load(q, i, rows - i), product)
             if with_moments:
@@ -117,6 +121,7 @@ def add_sums_by_rows(
             factor, offset = load(scale, j, left), splat(0.0) - load(shift, j, left)
             product = first = second = absolute = splat(0.0)
             for i in range(top, bottom):
+                prefetch(data, start + (i + _TILE_ROWS) * stride + j)
                 entries = multiply_add(load(data, start + i * stride + j, left), factor, offset)
                 product = multiply_add(entries, splat(q[i]), product)
                 if with_moments:
@@ -143,7 +148,9 @@ def gather_by_columns(
             splat(affine[2, k]),
             splat(affine[3, k]),
         )
+        following = start + columns[k + (k + 1 < len(columns))] * stride
         for i in range(0, rows, LANES):
+            prefetch(data, following + i)
             entries = multiply_add(load(data, start + columns[k] * stride + i, rows - i), factor, offset)
             store(out, k * rows + i, rows - i, (entries - centre) * unit * load(root_w, i, rows - i))
 

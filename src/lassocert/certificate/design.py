@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import pairwise
 from typing import Any, Protocol
 
 import numpy as np
@@ -16,6 +17,7 @@ from lassocert.support.threads import blas_threads_borrowed, run_each, thread_co
 _BLOCK_ENTRIES = 2**18
 _MOST_BLOCK_ROWS = 4 * RUN
 _ENTRIES_PER_THREAD = 2**19
+_SPARSE_COST = 4  # Of one stored entry, in dense ones.
 
 
 class Block(Protocol):
@@ -24,7 +26,12 @@ class Block(Protocol):
     rows: slice
 
     def subtract_fit(
-        self, scale: np.ndarray, shift: np.ndarray, coef: np.ndarray, residual: np.ndarray
+        self,
+        scale: np.ndarray,
+        shift: np.ndarray,
+        coef: np.ndarray,
+        support: np.ndarray,
+        residual: np.ndarray,
     ) -> None: ...
 
     def add_sums(
@@ -44,9 +51,13 @@ class DenseBlock:
         )
 
     def subtract_fit(
-        self, scale: np.ndarray, shift: np.ndarray, coef: np.ndarray, residual: np.ndarray
+        self,
+        scale: np.ndarray,
+        shift: np.ndarray,
+        coef: np.ndarray,
+        support: np.ndarray,
+        residual: np.ndarray,
     ) -> None:
-        support = (coef != 0).nonzero()[0]
         if self.by_columns:
             dense_kernels.subtract_fit_by_columns(*self.where, scale, shift, coef, support, residual)
         else:
@@ -71,27 +82,35 @@ class DenseBlock:
 
 
 class SparseBlock:
-    """A CSC matrix is always one block."""
+    """A CSC matrix is always one block, whose columns are shared between `threads`."""
 
-    def __init__(self, X: Any, rows: slice) -> None:
-        self.rows = rows
+    def __init__(self, X: Any, rows: slice, threads: int = 1) -> None:
+        self.rows, self.threads = rows, threads
         self.by_columns = X.format == "csc"
         starts = X.indptr if self.by_columns else X.indptr[rows.start : rows.stop + 1]
         self.where = (X.data, unsigned(X.indices), unsigned(starts))
 
     def subtract_fit(
-        self, scale: np.ndarray, shift: np.ndarray, coef: np.ndarray, residual: np.ndarray
+        self,
+        scale: np.ndarray,
+        shift: np.ndarray,
+        coef: np.ndarray,
+        support: np.ndarray,
+        residual: np.ndarray,
     ) -> None:
-        subtract = (
-            sparse_kernels.subtract_fit_by_columns if self.by_columns else sparse_kernels.subtract_fit_by_rows
-        )
-        subtract(*self.where, scale, shift, coef, residual)
+        if self.by_columns:
+            sparse_kernels.subtract_fit_by_columns(*self.where, scale, shift, coef, support, residual)
+        elif len(support):
+            sparse_kernels.subtract_fit_by_rows(*self.where, scale, shift, coef, residual)
 
     def add_sums(
         self, scale: np.ndarray, shift: np.ndarray, w: np.ndarray, q: np.ndarray, sums: np.ndarray
     ) -> None:
         if self.by_columns:
-            sparse_kernels.add_sums_by_columns(*self.where, scale, shift, w, q, sums)
+            starts, is_unweighted = self.where[2], len(sums) == 1 or (w == 1).all()
+            cuts = starts.searchsorted(np.linspace(0, starts[-1], self.threads + 1).astype(starts.dtype))
+            add = partial(sparse_kernels.add_sums_by_columns, *self.where, scale, shift)
+            run_each(partial(add, w[:0] if is_unweighted else w, q, sums), list(pairwise(cuts.tolist())))
             return
         table = np.zeros((len(scale), 6))
         table[:, 0], table[:, 1] = scale, shift
@@ -106,11 +125,10 @@ class Design:
         self.X = X
         self.is_sparse = is_sparse(X)
         n, p = X.shape
-        self._threads = (
-            min(thread_count(), X.size // _ENTRIES_PER_THREAD) if X.size >= 2 * _ENTRIES_PER_THREAD else 1
-        )
+        shares = X.size * (_SPARSE_COST if self.is_sparse else 1) // _ENTRIES_PER_THREAD
+        self._threads = min(thread_count(), shares) if shares > 1 else 1
         if self.is_sparse and X.format == "csc":
-            self.blocks: list[Any] = [SparseBlock(X, slice(0, n))]
+            self.blocks: list[Any] = [SparseBlock(X, slice(0, n), self._threads)]
             self.depth = min(n, RUN) + n // RUN + 4
             """The most additions that any term passes through in `sum_over_blocks`."""
             return

@@ -59,10 +59,11 @@ def certificates(
 def best_intercept(frame: Frame, sweep: Sweep) -> float:
     if not frame.problem.fit_intercept:
         return 0.0
-    negated, size = column_kernels.shifted_intercept(-sweep.level, frame.y_shift, frame.shift, sweep.coef)
-    return (
-        0.0 if abs(negated) <= 4 * UNIT * size else -negated / frame.y_scale
-    )  # Centred data gets a true zero.
+    negated, size = column_kernels.shifted_intercept(
+        -sweep.level, frame.y_shift, frame.shift, sweep.coef, sweep.support
+    )
+    is_centred = abs(negated) <= 4 * UNIT * size
+    return 0.0 if is_centred else -negated / frame.y_scale
 
 
 def _point_bounds(
@@ -71,7 +72,7 @@ def _point_bounds(
     """Also the objective's upper bound in the frame's units."""
     problem = frame.problem
     found, error = np.empty((problem.p, 4)), (sweep.slope_error + sweep.drift) * SLACK
-    least, most, count = column_kernels.bound_point(
+    least, most, kkt_lo, kkt_hi, count = column_kernels.bound_point(
         sweep.coef, sweep.slopes, error, problem.positive, frame.columns, penalty, found
     )
     found = found[:count]
@@ -79,7 +80,6 @@ def _point_bounds(
     longest = up(sweep.length[1] + sweep.drift)
     least = at_least_zero(down(down(least + least_loss) + down(down(bias_lo * bias_lo) / 2)))
     most = up(most + up(up(up(longest * longest) + up(bias_hi * bias_hi)) / 2))
-    kkt_lo, kkt_hi = found[:, 1:3].max(axis=0, initial=0.0).tolist()
     if not math.isfinite(least + most + kkt_lo + kkt_hi):
         raise OutOfReach("the objective overflows")
 
@@ -102,7 +102,7 @@ def _point_bounds(
 def _mean_residual(frame: Frame, sweep: Sweep, intercept: float) -> tuple[float, float]:
     """Bounds on its absolute value."""
     shifted, size = column_kernels.shifted_intercept(
-        intercept * frame.y_scale, frame.y_shift, frame.shift, sweep.coef
+        intercept * frame.y_scale, frame.y_shift, frame.shift, sweep.coef, sweep.support
     )
     bias, sums = abs(sweep.level - shifted), gamma(len(sweep.coef) + 2)
     error = (sweep.level_error + 2 * UNIT * (abs(shifted) + bias) + 2 * sums * sums * size) * SLACK

@@ -2,7 +2,7 @@
 
 import math
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, ClassVar
 
 from mpmath import libmp, mp, mpf
 
@@ -15,6 +15,8 @@ class Enclosure:
 
     lo: mpf
     hi: mpf
+    floats: ClassVar[Any] = None
+    """The arguments of `between`, if that made it."""
 
     @classmethod
     def of(cls, value: Any, bits: int = DEFAULT_BITS) -> "Enclosure":
@@ -34,7 +36,17 @@ class Enclosure:
     @classmethod
     def between(cls, lo: float, hi: float, exponent: int = 0) -> "Enclosure":
         """From `lo * 2**exponent` to `hi * 2**exponent`, exactly."""
-        return _from_raw(_raw(lo, exponent), _raw(hi, exponent))
+        enclosure = object.__new__(cls)
+        vars(enclosure)["floats"] = float(lo), float(hi), exponent
+        return enclosure
+
+    def __getattr__(self, name: str) -> Any:
+        """The ends that `between` was given become mpmath numbers only when read, as most never are."""
+        if name not in ("lo", "hi"):
+            raise AttributeError(name)
+        lo, hi, exponent = self.floats
+        vars(self).update(lo=mp.make_mpf(_raw(lo, exponent)), hi=mp.make_mpf(_raw(hi, exponent)))
+        return vars(self)[name]
 
     @property
     def _ends(self) -> tuple[Any, Any]:

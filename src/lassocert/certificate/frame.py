@@ -27,10 +27,22 @@ class OutOfReach(Exception):
     """float64 cannot carry this problem or point. Higher precision can."""
 
 
+class Point(NamedTuple):
+    """Coefficients of the frame."""
+
+    coef: np.ndarray
+    support: np.ndarray
+    level: float
+    """About the mean of E - D coef."""
+    fit_size: float
+    """At least sum_j |D_j| |coef_j|, once a tiny absolute term is added."""
+
+
 class Sweep(NamedTuple):
     """What is known about the residual R = E - D coef, through a nearby centred vector t."""
 
     coef: np.ndarray
+    support: np.ndarray
     slopes: np.ndarray
     slope_error: float
     """|slopes_j - <D_j, t>| <= |D_j| slope_error."""
@@ -43,8 +55,17 @@ class Sweep(NamedTuple):
     """At least the distance from `level` to the mean of R."""
 
 
+class KnownGram(NamedTuple):
+    """What `gram` gives for all columns, and what `entry_error` gives."""
+
+    matrix: np.ndarray
+    error: float
+
+
 class Frame:
     """Built afresh for each proof, since X is held by reference and may have changed."""
+
+    known_gram: KnownGram | None = None
 
     def __init__(self, problem: Problem, coef: np.ndarray | None = None) -> None:
         """Measure the columns. The same pass gives `first`, the sweep at `coef`, or at zero."""
@@ -68,13 +89,19 @@ class Frame:
         if coef is not None and self.is_rescaled:
             self.first = self.sweep(self.scaled(coef))
         else:
-            self.first = self._summary(carried, 0.0, totals)
+            self.first = self._summary(self.point(carried), 0.0, totals)
 
     def sweep(self, coef: np.ndarray) -> Sweep:
         """One pass over X, at coefficients of the frame."""
-        with np.errstate(all="ignore"):
-            offset = self.y_mean - float(self.mean @ coef)
-        return self._summary(coef, offset, self._pass(coef, offset, 1))
+        point = self.point(coef)
+        return self._summary(point, point.level, self._pass(coef, point.support, point.level, 1))
+
+    def point(self, coef: np.ndarray) -> Point:
+        support = np.empty(len(coef), np.intp)
+        count, mean, size, magnitude = column_kernels.measure_fit(coef, self.columns, support)
+        if not magnitude <= LIMIT:
+            raise OutOfReach("a coefficient is too large")
+        return Point(coef, support[:count], self.y_mean - mean, size * SLACK)
 
     def scaled(self, coef: np.ndarray) -> np.ndarray:
         return self._exactly_shifted(coef, 1)
@@ -94,13 +121,6 @@ class Frame:
         )
         return bounds
 
-    def fit_size(self, coef: np.ndarray) -> float:
-        """At least sum_j |D_j| |coef_j|, once a tiny absolute term is added."""
-        magnitudes = np.abs(coef)
-        if not magnitudes.max() <= LIMIT:
-            raise OutOfReach("a coefficient is too large")
-        return float(magnitudes @ self.norm) * SLACK
-
     @cached_property
     def exponents(self) -> np.ndarray:
         return np.frexp(self.scale)[1] - 1
@@ -112,6 +132,8 @@ class Frame:
 
     @cached_property
     def root_weights(self) -> np.ndarray:
+        if self.problem.sample_weight is None:
+            return np.full(self.problem.n, math.sqrt(1 / self.total_weight))
         return np.sqrt(self.weights / self.total_weight)
 
     def _measure_target(self, pivot: int) -> None:
@@ -130,7 +152,7 @@ class Frame:
         """Rescale the columns that need it. If any does, `coef` is zeroed, since its units have changed."""
         problem, row = self.problem, None
         for _ in range(_RESCALINGS):
-            totals = self._pass(coef, 0.0, 4)
+            totals = self._pass(coef, (coef != 0).nonzero()[0], 0.0, 4)
             sums = totals[2:].reshape(4, -1)
             if not column_kernels.describe(
                 sums, self.total_weight, self.rounding, problem.fit_intercept, self.columns
@@ -147,24 +169,33 @@ class Frame:
             self.is_rescaled, coef[:] = True, 0
         raise OutOfReach("a column's values span too wide a range")
 
-    def _pass(self, coef: np.ndarray, offset: float, kinds: int) -> np.ndarray:
-        task = partial(_block_sums, self.columns[: SHIFT + 1], coef, offset, kinds)
+    def _pass(self, coef: np.ndarray, support: np.ndarray, offset: float, kinds: int) -> np.ndarray:
+        task = partial(_block_sums, self.columns[: SHIFT + 1], coef, support, offset, kinds)
         return self.design.sum_over_blocks(task, self.weights, self.target)
 
-    def _summary(self, coef: np.ndarray, offset: float, totals: np.ndarray) -> Sweep:
+    def _summary(self, point: Point, offset: float, totals: np.ndarray) -> Sweep:
         g, (first, second) = self.rounding, totals[:2].tolist()
         mean = first / self.total_weight if self.problem.fit_intercept else 0.0
         if not second / self.total_weight <= LIMIT:
             raise OutOfReach("the residual is too large")
         norm, shortest, longest = sizes(mean, second / self.total_weight, g)
-        reach = self.y_norm + abs(offset) + self.fit_size(coef)
-        drift = gamma(np.count_nonzero(coef) + 8) * reach * SLACK
-        slopes = totals[2 : 2 + len(coef)] / self.total_weight
+        reach = self.y_norm + abs(offset) + point.fit_size
+        drift = gamma(len(point.support) + 8) * reach * SLACK
+        slopes = totals[2 : 2 + len(point.coef)] / self.total_weight
         if mean:
             slopes -= mean * self.mean
         level = offset + mean
         level_error = (drift + g * norm + UNIT * abs(level)) * SLACK
-        return Sweep(coef, slopes, 4 * g * norm * SLACK, (shortest, longest), drift, level, level_error)
+        return Sweep(
+            point.coef,
+            point.support,
+            slopes,
+            4 * g * norm * SLACK,
+            (shortest, longest),
+            drift,
+            level,
+            level_error,
+        )
 
     def _exactly_shifted(self, coef: np.ndarray, direction: int) -> np.ndarray:
         if not self.is_rescaled:
@@ -180,6 +211,7 @@ class Frame:
 def _block_sums(
     affine: np.ndarray,
     coef: np.ndarray,
+    support: np.ndarray,
     offset: float,
     kinds: int,
     block: Block,
@@ -189,7 +221,7 @@ def _block_sums(
     """sum(w t) and sum(w t^2) for t = target - offset - D coef, then `kinds` sums for each column."""
     scale, shift = affine
     residual, weighted = target - offset, np.empty(len(w))
-    block.subtract_fit(scale, shift, coef, residual)
+    block.subtract_fit(scale, shift, coef, support, residual)
     totals = np.zeros(2 + kinds * len(coef))
     _, totals[0], totals[1] = weigh(w, residual, weighted)
     block.add_sums(scale, shift, w, weighted, totals[2:].reshape(kinds, -1))

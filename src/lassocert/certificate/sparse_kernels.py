@@ -18,12 +18,13 @@ def subtract_fit_by_columns(
     scale: ndarray,
     shift: ndarray,
     coef: ndarray,
+    support: ndarray,
     residual: ndarray,
 ) -> None:
-    for j in range(len(coef)):
-        if coef[j] != 0:
-            for at in range(starts[j], starts[j + 1]):
-                residual[indices[at]] -= (data[at] * scale[j] - shift[j]) * coef[j]
+    for j in support:
+        factor, offset, weight = scale[j], shift[j], coef[j]
+        for at in range(starts[j], starts[j + 1]):
+            residual[indices[at]] -= (data[at] * factor - offset) * weight
 
 
 @kernel
@@ -55,9 +56,11 @@ def add_sums_by_columns(
     w: ndarray,
     q: ndarray,
     sums: ndarray,
+    share: tuple[int, int],
 ) -> None:
-    with_moments = len(sums) > 1
-    for j in range(len(scale)):
+    """For the columns in range(*share). An empty `w` stands for ones, and spares a cache miss an entry."""
+    with_moments, has_weights = len(sums) > 1, len(w) > 0
+    for j in range(share[0], share[1]):
         factor, offset = scale[j], shift[j]
         for start in range(starts[j], starts[j + 1], RUN):
             product = first = second = absolute = 0.0
@@ -65,7 +68,7 @@ def add_sums_by_columns(
                 entry = data[at] * factor - offset
                 product += entry * q[indices[at]]
                 if with_moments:
-                    weighted = entry * w[indices[at]]
+                    weighted = entry * w[indices[at]] if has_weights else entry
                     first, absolute = first + weighted, absolute + abs(weighted)
                     second += weighted * entry
             sums[0, j] += product
@@ -90,3 +93,26 @@ def add_sums_by_rows(
             table[j, 3] += weighted
             table[j, 4] += weighted * entry
             table[j, 5] += abs(weighted)
+
+
+@kernel
+def gather(
+    data: ndarray,
+    indices: ndarray,
+    starts: ndarray,
+    columns: ndarray,
+    affine: ndarray,
+    root_w: ndarray,
+    values: ndarray,
+    rows: ndarray,
+) -> None:
+    """The chosen columns of a CSC matrix, as in `dense_kernels.gather_by_columns` but not centred."""
+    count = uint64(0)
+    for k in range(len(columns)):
+        factor, offset, unit = affine[0, k], affine[1, k], affine[3, k]
+        for at in range(starts[columns[k]], starts[columns[k] + 1]):
+            values[count], rows[count] = (
+                (data[at] * factor - offset) * unit * root_w[indices[at]],
+                indices[at],
+            )
+            count += uint64(1)

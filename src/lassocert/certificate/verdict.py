@@ -6,9 +6,9 @@ from functools import cached_property
 from typing import Literal, NamedTuple
 
 import numpy as np
-from mpmath import libmp
 
 from lassocert.certificate.enclosure import Enclosure
+from lassocert.certificate.rounding import down, up
 
 Verdict = Literal["optimal", "suboptimal", "undecided"]
 
@@ -81,10 +81,11 @@ class Certificate:
         return "suboptimal" if self.excess.lo > self.allowance.hi else "undecided"
 
     def _is_within_tol(self) -> bool:
-        """The usual acquittal, in a tenth of the time: exact, on mpmath's raw numbers."""
-        least = self.optimum.lo._mpf_
-        allowed = libmp.mpf_mul(libmp.from_float(self.tol), least)
-        return libmp.mpf_le(libmp.mpf_sub(self.objective.hi._mpf_, least), allowed)
+        """The usual acquittal, in directed float arithmetic."""
+        objective, optimum = self.objective.floats, self.optimum.floats
+        if objective is None or optimum is None or objective[2] != optimum[2]:
+            return False
+        return up(objective[1] - optimum[0]) <= down(self.tol * optimum[0])
 
     def _rows(self) -> list[tuple[str, str]]:
         rows = [

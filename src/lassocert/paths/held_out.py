@@ -1,19 +1,25 @@
 """The error of each fold's path on the rows that the fold held out."""
 
+from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
+from functools import partial
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from lassocert import join
+from lassocert.certificate.fold_grams import FoldGrams
+from lassocert.certificate.frame import Frame, OutOfReach
 from lassocert.paths.folds import Fold, weights_of
 from lassocert.paths.grid import largest_first
 from lassocert.problem import Problem
+from lassocert.solvers.fit import Fit
 from lassocert.support.progress import with_progress
 from lassocert.support.threads import thread_count
 
+_LARGE = 200_000
 _FITS_AT_ONCE = 50  # One matrix product predicts for this many, and a fold keeps no more of them.
 
 
@@ -41,9 +47,14 @@ def held_out_errors(
     from joblib import Parallel, delayed, effective_n_jobs
     from threadpoolctl import threadpool_limits
 
-    exponent = int(np.frexp(float(np.abs(problem.y).max()))[1])
+    exponent = max(int(np.frexp(float(np.abs(problem.y).max()))[1]), -1000)
     order = largest_first(lams)
-    tasks = (delayed(_one_fold)(problem, fold, lams[order].tolist(), method, tol, exponent) for fold in folds)
+    solve = partial(join.solve_each, lams=lams[order].tolist(), method=method, tol=tol)
+    grams = _shared_grams(problem, folds) if method == "auto" else None
+    tasks = (
+        delayed(_one_fold)(problem, fold, solve, grams and partial(grams.without, number), exponent)
+        for number, fold in enumerate(folds)
+    )
     at_once = effective_n_jobs(n_jobs)  # Folds that run together share BLAS's threads between them.
     with threadpool_limits(max(1, thread_count() // at_once), "blas") if at_once > 1 else nullcontext():
         running = Parallel(n_jobs, prefer="threads", return_as="generator")(tasks)
@@ -51,28 +62,54 @@ def held_out_errors(
     return HeldOutErrors(np.array(errors)[:, np.argsort(order)], exponent, any(refined))
 
 
+def _shared_grams(problem: Problem, folds: list[Fold]) -> FoldGrams | None:
+    """For tall data, where each row is held out once and trains every other fold."""
+    if problem.is_sparse or problem.X.size < _LARGE or problem.n < 8 * len(folds) * problem.p:
+        return None
+    fold_of = np.full(problem.n, -1)
+    for number, fold in enumerate(folds):
+        fold_of[fold.test] = number
+    if fold_of.min() < 0 or not all(
+        np.array_equal(fold.train, np.flatnonzero(fold_of != number)) and (fold_of[fold.test] == number).all()
+        for number, fold in enumerate(folds)
+    ):
+        return None
+    try:
+        return FoldGrams(Frame(problem), fold_of, len(folds))
+    except OutOfReach:
+        return None
+
+
 def _one_fold(
-    problem: Problem, fold: Fold, lams: list[Any], method: str, tol: float, exponent: int
+    problem: Problem, fold: Fold, solve: Callable[..., Iterator[Fit]], gram_of: Any, exponent: int
 ) -> tuple[np.ndarray, bool]:
-    """The training problem is built from its own rows, so centring and scaling never see a held-out one."""
-    weights = None if problem.sample_weight is None else problem.sample_weight[fold.train]
-    training = replace(problem, X=_rows(problem, fold.train), y=problem.y[fold.train], sample_weight=weights)
+    """Held-out rows are left out or have no weight, so centring and scaling never see one."""
+    if gram_of is None:
+        weights = None if problem.sample_weight is None else problem.sample_weight[fold.train]
+        X = _part(problem, fold.train, slice(None))
+        solving = solve(replace(problem, X=X, y=problem.y[fold.train], sample_weight=weights))
+    else:
+        solving = solve(problem.without_rows(fold.test), gram_of=gram_of)
     test = fold.test[weights_of(problem, fold.test) > 0]
-    X, y = _rows(problem, test).astype(float, copy=False), problem.y[test].astype(float)
+    y = problem.y[test].astype(float)
     share = weights_of(problem, test)
     share /= share.sum()
     errors, refined = [], False
-    solving = join.solve_each(training, lams, method, tol)
     while fits := list(islice(solving, _FITS_AT_ONCE)):
         coefs = np.array([fit.certificate.coef for fit in fits])
         used = np.flatnonzero(coefs.any(axis=0))
-        predicted = X[:, used] @ coefs[:, used].T + [fit.intercept for fit in fits]
-        errors.append(share @ np.ldexp(y[:, None] - predicted, -exponent) ** 2)
+        misses = _part(problem, test, used).astype(float, copy=False) @ coefs[:, used].T
+        misses += [fit.intercept for fit in fits]
+        misses -= y[:, None]
+        misses *= 2.0**-exponent
+        errors.append(share @ np.square(misses, out=misses))
         refined |= any(fit.beyond_float64 for fit in fits)
     return np.concatenate(errors), refined
 
 
-def _rows(problem: Problem, rows: np.ndarray) -> Any:
-    """These rows of X, in X's own layout."""
+def _part(problem: Problem, rows: np.ndarray, columns: Any) -> Any:
+    """In X's own layout."""
     X = problem.X
-    return X[rows] if problem.is_sparse or X.flags.c_contiguous else X.T.take(rows, axis=1).T
+    if problem.is_sparse or X.flags.c_contiguous:
+        return X[rows][:, columns]
+    return X.T[columns].take(rows, axis=1).T

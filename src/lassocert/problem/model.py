@@ -1,6 +1,5 @@
 """The Lasso and elastic-net problem."""
 
-import copy
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
@@ -96,8 +95,18 @@ class Problem:
 
     def with_lam(self, lam: Any) -> "Problem":
         """The same problem at another lam, without checking the data again."""
-        other = copy.copy(self)
-        vars(other)["lam"] = _checked_lam(lam)
+        return self._with(lam=_checked_lam(lam))
+
+    def without_rows(self, rows: np.ndarray) -> "Problem":
+        """The same X, with no weight on these rows. Some other row must have weight."""
+        weights = np.ones(self.n) if self.sample_weight is None else self.sample_weight.copy()
+        weights[rows] *= 0
+        weights.flags.writeable = False
+        return self._with(sample_weight=weights)
+
+    def _with(self, **checked: Any) -> "Problem":
+        other = object.__new__(Problem)
+        vars(other).update(vars(self), **checked)
         return other
 
     def in_memory(self) -> "Problem":

@@ -7,11 +7,13 @@ import numpy as np
 from lassocert.certificate.frame import Frame, OutOfReach
 from lassocert.solvers.coordinate import AcceleratedDescent
 from lassocert.solvers.dual_newton import DualNewton
+from lassocert.solvers.sketch import Sketch
 from lassocert.solvers.survey import Survey
 from lassocert.solvers.working_set import WorkingSet
 
 _ALWAYS_AFFORDABLE_ORDER = 2500
 _SMALL_SUPPORT = 200
+_AFTER_SKETCH = 64
 _MOST_STREAMED_SUPPORT = 5000
 
 
@@ -20,15 +22,23 @@ class Auto:
         self.frame = frame
         self.working_set = WorkingSet(frame, expects_many_lams)
         self.descent, self.newton = AcceleratedDescent(frame), DualNewton(frame)
+        self.sketch = Sketch(frame) if not expects_many_lams and Sketch.suits(frame) else None
         self.is_exact = False
         """Whether the latest round solved its working set exactly."""
 
-    def begin(self) -> None:
-        """Called before each new lam."""
-        self.descent.work, self.working_set.inflation = 0, math.inf
+    def begin(self, lam: float) -> None:
+        self.descent.work = 0
+        self.working_set.begin(lam)
 
     def improve(self, survey: Survey) -> np.ndarray:
         problem = self.frame.problem
+        if self.sketch is not None:
+            if self.sketch.pays(survey):
+                return self.sketch.improve(survey)
+            if survey.support:
+                self.working_set.start(self.sketch.promising(survey))
+                self.working_set.batch = _AFTER_SKETCH
+            self.sketch = None
         if problem.is_streamed:  # The other methods hold whole columns.
             if survey.support > _MOST_STREAMED_SUPPORT:
                 raise OutOfReach("the support is too large for a Gram matrix")

@@ -77,13 +77,16 @@ class AcceleratedDescent:
         chosen = np.sort(np.argpartition(scores, -count)[-count:])
         columns = Columns(self.frame, survey, chosen[self.frame.unit[chosen] > 0])
         is_moving = wanted > survey.support * 1.02
-        tolerance = max(survey.worst / 8 if is_moving else 0.0, survey.goal / 2, survey.noise)
+        final = max(survey.goal / 2, survey.noise)
+        rough = max(survey.worst / 8 if is_moving else 0.0, final)
+        # With every violator in hand, a pass over X can be saved by spending as much on going further.
+        budget = self.work + self.frame.problem.X.size * (wanted <= count)
         order = np.arange(len(columns.chosen))
         points, changes = np.empty((_HISTORY + 1, len(order))), np.empty((_HISTORY + 1, len(columns.change)))
         for _ in range(_MOST_EXTRAPOLATIONS):
             for step in range(_HISTORY + 1):
                 self.work += columns.data[0].size
-                if columns.visit(order) <= tolerance:
+                if columns.visit(order) <= (final if self.work < budget else rough):
                     return columns.solution()
                 points[step], changes[step] = columns.table[X], columns.change
             _extrapolate(columns, points, changes)

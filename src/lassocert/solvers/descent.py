@@ -51,7 +51,7 @@ class Descent:
     def solve(self, lam: float) -> Certificate:
         frame, settings = self.frame, self.settings
         penalty, method = frame.penalty(lam), self._method()
-        self.auto.begin()
+        self.auto.begin(lam)
         self.history, caution = [], 1.0
         best_objective = best_violation = np.inf
         idle, trusts_gram = 0, True
@@ -110,6 +110,10 @@ def _starting_point(frame: Frame) -> Sweep:
         return first
     coef = (np.maximum(first.coef, 0) if problem.positive else first.coef) * (frame.unit != 0)
     is_too_dense = problem.l1_ratio == 1 and np.count_nonzero(coef) > 2 * problem.n
-    if is_too_dense or first.length[1] > frame.y_spread[1] or frame.fit_size(coef) > 2.0**30 * frame.y_norm:
+    if (
+        is_too_dense
+        or first.length[1] > frame.y_spread[1]
+        or frame.point(coef).fit_size > 2.0**30 * frame.y_norm
+    ):
         coef[:] = 0
     return first if (coef == first.coef).all() else frame.sweep(coef)

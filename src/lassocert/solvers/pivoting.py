@@ -16,7 +16,7 @@ from lassocert.support.simd import LANES, load, multiply_add, splat, store
 
 SOLVED, PAUSED, FULL = range(3)
 SCRATCH_ROWS = 6
-_LEAST_PIVOT, _DEPENDENT_PIVOT = 2.0**-44, 2.0**-20
+_LEAST_PIVOT, DEPENDENT_PIVOT = 2.0**-44, 2.0**-20
 _WORK_BETWEEN_PAUSES = 2 * 10**8  # Python then gets to see Ctrl-C.
 _REFINEMENTS = 2
 
@@ -84,7 +84,7 @@ def pivot(
                 work += count * count
                 pull -= dot(vector, 0, solved, 0, count)
                 square = vector[count] + table[RIDGE, j] - dot(vector, 0, vector, 0, count)
-                is_dependent = square < _DEPENDENT_PIVOT
+                is_dependent = square < DEPENDENT_PIVOT
                 if x == 0 and sign * pull <= tolerance + is_dependent * 256 * noise:
                     continue  # The columns just admitted do its work.
                 vector[count] = math.sqrt(square if square > _LEAST_PIVOT else _LEAST_PIVOT)

@@ -27,11 +27,16 @@ class Survey(NamedTuple):
     goal: float
     """The violation at which a certificate is likely to hold."""
 
+    @property
+    def unsettled(self) -> int:
+        """The number of columns that are non-zero or violate optimality."""
+        return int(np.count_nonzero(self.table[SCORE] > self.noise))
+
 
 def survey(frame: Frame, penalty: ndarray, sweep: Sweep, tol: float) -> Survey:
     table = np.empty((SCORE + 1, len(sweep.coef)))
     worst, support, size, cost = _fill(
-        sweep.coef, sweep.slopes, frame.unit, penalty, frame.problem.positive, table
+        sweep.coef, sweep.support, sweep.slopes, frame.unit, penalty, frame.problem.positive, table
     )
     if not math.isfinite(cost):
         raise OutOfReach("the penalty is too large")
@@ -51,23 +56,45 @@ def violation(x: float, pull: float, threshold: float, positive: bool) -> float:
 
 @kernel
 def _fill(
-    coef: ndarray, slopes: ndarray, unit: ndarray, penalty: ndarray, positive: bool, table: ndarray
+    coef: ndarray,
+    support: ndarray,
+    slopes: ndarray,
+    unit: ndarray,
+    penalty: ndarray,
+    positive: bool,
+    table: ndarray,
 ) -> tuple[float, int, float, float]:
-    worst = size = cost = 0.0
-    support = 0
-    for j in range(len(coef)):
-        x, gradient = 0.0, slopes[j] * unit[j]
-        threshold = (penalty[L1_LO, j] + penalty[L1_HI, j]) / 2 * unit[j]
-        ridge = (penalty[L2_LO, j] + penalty[L2_HI, j]) / 2 * unit[j] * unit[j]
-        if unit[j] == 0 or not threshold < LIMIT:
-            threshold, ridge = LIMIT if unit[j] else 2 * LIMIT, 0.0
-        elif not ridge < LIMIT:
-            cost = math.inf
-        if coef[j] != 0 and unit[j] != 0:
-            x = coef[j] / unit[j]
-            support, size, cost = support + 1, size + abs(x), cost + abs(x) * (threshold + ridge * abs(x) / 2)
-        score = violation(x, gradient - ridge * x, threshold, positive)
-        worst = score if score > worst else worst
-        table[X, j], table[GRADIENT, j], table[THRESHOLD, j], table[RIDGE, j] = x, gradient, threshold, ridge
-        table[SCORE, j] = score if x == 0 else math.inf
-    return worst, support, size, cost
+    """The loops over all columns are short and have no branches, so that the compiler vectorises them."""
+    x, gradient, threshold, ridge, score = (
+        table[X],
+        table[GRADIENT],
+        table[THRESHOLD],
+        table[RIDGE],
+        table[SCORE],
+    )
+    low, high = penalty[L1_LO], penalty[L1_HI]
+    for j in range(len(x)):
+        middle = (low[j] + high[j]) / 2 * unit[j]
+        threshold[j] = 2 * LIMIT if unit[j] == 0 else middle if middle < LIMIT else LIMIT
+    low, high, overflows = penalty[L2_LO], penalty[L2_HI], 0
+    for j in range(len(x)):
+        middle = (low[j] + high[j]) / 2 * unit[j] * unit[j]
+        x[j], ridge[j] = 0.0, middle if threshold[j] < LIMIT else 0.0
+        overflows += not ridge[j] < LIMIT
+    for j in range(len(x)):
+        gradient[j] = slope = slopes[j] * unit[j]
+        score[j] = violation(0.0, slope, threshold[j], positive)
+    count, size, cost = 0, 0.0, math.inf if overflows else 0.0
+    for j in support:
+        if unit[j] != 0:
+            x[j] = coef[j] / unit[j]
+            count, size = count + 1, size + abs(x[j])
+            cost += abs(x[j]) * (threshold[j] + ridge[j] * abs(x[j]) / 2)
+            score[j] = violation(x[j], gradient[j] - ridge[j] * x[j], threshold[j], positive)
+    worst = 0.0
+    for j in range(len(x)):
+        if score[j] > 0:
+            worst = score[j] if score[j] > worst else worst
+    for j in support:
+        score[j] = score[j] if x[j] == 0 else math.inf
+    return worst, count, size, cost

@@ -6,11 +6,13 @@ import numpy as np
 
 from lassocert.certificate.frame import Frame, OutOfReach
 from lassocert.certificate.gram import dense_columns, gram
+from lassocert.problem import Problem
 from lassocert.solvers import pivoting
 from lassocert.solvers.survey import GRADIENT, RIDGE, SCORE, THRESHOLD, Survey, X
 from lassocert.support.jit import kernel
 
 _MOST_PAUSES = 2000
+_WORTH_LAPACK, _WIDEST_AT_ONCE = 100, 2500
 _SHORT_COLUMN = 300
 _CACHED_ENTRIES = 2**17
 _FEW_ROWS, _STAGE, _UNPENALISED = 32, 5, 2.0**40
@@ -26,7 +28,7 @@ class WorkingSet:
         self.explicit = n <= _SHORT_COLUMN and not (frame.design.is_sparse or frame.problem.is_streamed)
         if self.explicit:
             self.batch = _CACHED_ENTRIES // (n + 64)
-        elif n > 2 * p and (expects_many_lams or p <= (2000 if frame.problem.is_streamed else 400)):
+        elif n > 2 * p and (expects_many_lams or p <= _widest_full_gram(frame.problem)):
             self.batch = p
         else:  # The Gram matrix of this many columns costs about as much as one more round.
             self.batch = int(math.sqrt(max(3e6 / n, 4 * p)))
@@ -36,6 +38,18 @@ class WorkingSet:
         self._ridges = np.empty(0)
         self.inflation = math.inf
         """What the l1 penalty was multiplied by in the latest round."""
+        self._lam = math.inf
+        self._was_passed_over = np.zeros(p, bool)
+
+    def begin(self, lam: float) -> None:
+        problem = self.frame.problem
+        self.inflation, self._lam = 1 if self._lam < _STAGE * lam else math.inf, lam
+        if (
+            lam * problem.l1_ratio == 0
+            and problem.p <= min(problem.n, _WIDEST_AT_ONCE)
+            and not problem.is_sparse
+        ):
+            self.batch = problem.p  # With no l1 term every column is needed.
 
     @property
     def full_gram(self) -> np.ndarray | None:
@@ -55,6 +69,8 @@ class WorkingSet:
         table = survey.table[:SCORE].take(self.columns, axis=1)
         if self.inflation > 1:
             self._inflate(table)
+        if not self._count and len(self.columns) >= _WORTH_LAPACK:
+            self._factor_at_once(table)
         tolerance = survey.noise if has_all_violators else max(survey.noise, survey.worst / 16)
         self._pivot(table, tolerance, survey.noise)
         if has_ridge:
@@ -77,6 +93,31 @@ class WorkingSet:
         else:
             self.inflation = 1
 
+    def _factor_at_once(self, table: np.ndarray) -> None:
+        """Factor the columns that are sure to be active, unless they are nearly dependent."""
+        is_free = (table[THRESHOLD] == 0) & (not self.frame.problem.positive)
+        held = np.flatnonzero((table[X] != 0) | is_free)
+        if len(held) < _WORTH_LAPACK or (len(held) > self.frame.problem.n and not table[RIDGE].any()):
+            return
+        rows = self._matrix[held]
+        matrix = rows @ rows.T if self.explicit else rows.take(held, axis=1)
+        matrix.flat[:: len(held) + 1] += table[RIDGE, held]
+        try:
+            factor = np.linalg.cholesky(matrix.T).T
+        except np.linalg.LinAlgError:
+            return
+        if factor.diagonal().min() ** 2 >= pivoting.DEPENDENT_PIVOT:
+            self._count = len(held)
+            if self._count >= len(self._factor):
+                self._grow_factor(min(self._count * 5 // 4, len(self.columns)))
+            self._factor[: self._count, : self._count], self._active[: self._count] = factor, held
+
+    def _grow_factor(self, least: int) -> None:
+        # An odd multiple of eight keeps rows aligned without mapping them to the same cache sets.
+        capacity = least // 16 * 16 + 24
+        self._factor = _enlarged(self._factor, capacity, capacity)
+        self._active = np.concatenate([self._active, np.zeros(capacity - len(self._active), np.intp)])
+
     def _pivot(self, table: np.ndarray, tolerance: float, noise: float) -> None:
         size, positive = len(self.columns), self.frame.problem.positive
         scratch = np.zeros((pivoting.SCRATCH_ROWS, max(size + 1, self._matrix.shape[1])))
@@ -84,10 +125,7 @@ class WorkingSet:
         status = pivoting.PAUSED if len(self._factor) else pivoting.FULL
         for _ in range(_MOST_PAUSES if size > 100 else 8):
             if status == pivoting.FULL:
-                # An odd multiple of eight keeps rows aligned without mapping them to the same cache sets.
-                capacity = max(min(size, 128), len(self._factor) * 3 // 2) // 16 * 16 + 24
-                self._factor = _enlarged(self._factor, capacity, capacity)
-                self._active = np.concatenate([self._active, np.zeros(capacity - len(self._active), np.intp)])
+                self._grow_factor(max(min(size, 128), len(self._factor) * 3 // 2))
             self._count, status = pivoting.pivot(
                 self._matrix,
                 self.explicit,
@@ -110,24 +148,35 @@ class WorkingSet:
         size = len(self.columns)
         room = max(self.batch, 2 * size if survey.support > 0.8 * size else survey.support // 2)
         if not size and room >= self.varying * 2 // 3:
-            self._start(self.frame.unit.nonzero()[0])
+            self.start(self.frame.unit.nonzero()[0])
             return True
-        scores = survey.table[SCORE].copy()
-        inside, scores[self.columns] = scores[self.columns], -np.inf
-        violators = int(np.count_nonzero(scores > survey.noise))
+        inside = survey.table[SCORE].take(self.columns)
+        violators = survey.unsettled - int(np.count_nonzero(inside > survey.noise))
         if not violators:
             return True
+        scores = survey.table[SCORE].copy()
+        scores[self.columns] = -np.inf
         unseen_support = survey.support - int(np.count_nonzero(inside == np.inf))
         count = min(room + unseen_support, 2 * violators + room // 8, self.varying - size)
-        new = np.sort(np.argpartition(scores, -count)[-count:])  # Constant columns score lowest of all.
+        new = _highest(scores, count)  # Constant columns score lowest of all.
+        if violators > count and not survey.has_ridge and len(np.unique(scores[new])) < 0.8 * count:
+            self._pass_over_copies(scores)
+            new = _highest(scores, count)
         surplus = min(count, size + count - survey.support - room * 3 // 2)
         if not size:
-            self._start(new)
+            self.start(new)
         else:
             self._place(new, np.argpartition(inside, surplus - 1)[:surplus] if surplus > 0 else new[:0])
         return violators <= count
 
-    def _start(self, columns: np.ndarray) -> None:
+    def _pass_over_copies(self, scores: np.ndarray) -> None:
+        """Equal violations mostly mean equal columns, of which one is enough. Where they do not, the others
+        lose their place for one round only."""
+        suspects = np.flatnonzero((scores > 0) & (scores < np.inf) & ~self._was_passed_over)
+        copies = np.delete(suspects, np.unique(scores[suspects], return_index=True)[1])
+        scores[copies], self._was_passed_over[copies] = 0, True
+
+    def start(self, columns: np.ndarray) -> None:
         self.columns = columns
         self._matrix = dense_columns(self.frame, columns) if self.explicit else gram(self.frame, columns)
 
@@ -145,6 +194,17 @@ class WorkingSet:
             return
         order = np.concatenate([np.delete(np.arange(size), freed), slots])
         _scatter(gram(self.frame, self.columns[order], grown - len(new)), order, slots, self._matrix)
+
+
+def _highest(scores: np.ndarray, count: int) -> np.ndarray:
+    return np.sort(np.argpartition(scores, -count)[-count:])
+
+
+def _widest_full_gram(problem: Problem) -> int:
+    """The width up to which one Gram product of all columns beats several rounds, each with its pass."""
+    if problem.is_streamed:
+        return 2000
+    return 0 if problem.is_sparse and problem.X.size > 10**5 else 400
 
 
 def _enlarged(matrix: np.ndarray, rows: int, columns: int) -> np.ndarray:

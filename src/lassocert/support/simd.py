@@ -132,6 +132,18 @@ def pick(_typing: Any, array: Any, base: Any, indices: Any, at: Any, count: Any)
 
 
 @intrinsic
+def prefetch(_typing: Any, array: Any, at: Any) -> Any:
+    """A hint that this flat position is needed soon. It may lie outside the array."""
+
+    def generate(context: Any, builder: Any, _signature: Any, args: Any) -> Any:
+        pointer = builder.bitcast(_address(context, builder, array, *args)[0], cgutils.voidptr_t)
+        _call(builder, "llvm.prefetch.p0", ir.VoidType(), [pointer, _INDEX(0), _INDEX(2), _INDEX(1)])
+        return context.get_dummy_value()
+
+    return types.none(array, types.intp), generate
+
+
+@intrinsic
 def splat(_typing: Any, value: Any) -> Any:
     return _lanes(types.float64), lambda _context, builder, _signature, args: _repeat(builder, args[0])
 
