@@ -2,10 +2,11 @@ from dataclasses import replace
 
 import numpy as np
 import pytest
+from gmpy2 import mpq
 
 from lassocert.conformance.coefficients import allowed_error, closeness, has_margin
 from lassocert.conformance.rules import allowed_excess, allowed_step, constraints
-from lassocert.conformance.truth import NoAnswer, truth_of
+from lassocert.conformance.truth import NoAnswer, root, truth_of
 from tests.conformance.judging import INSIDE, OUTSIDE, U, V, W, Y, judged, measured, outcome, problem
 
 TIERS = pytest.mark.parametrize(("tier", "eps", "tau"), [("default", 1e-3, 1e-3), ("tight", 1e-8, 1e-6)])
@@ -50,6 +51,21 @@ def test_figures():
     assert "coef_error" not in judged(problem([U, U]), [1, 1]).figures
 
 
+@pytest.mark.parametrize("sign", [1, -1])
+def test_figures_ignore_signs_and_the_columns_means(sign):
+    columns, coef = [U, U + V / 2], np.array([1.0, 4.0])
+    plain = judged(problem(columns, lam=0.125), coef).figures
+    moved = problem([column + 64 for column in columns], y=sign * Y, lam=0.125)
+    figures = judged(moved, sign * coef, -sign * 64 * coef.sum()).figures
+    assert {**figures, "floor": 0} == close_to({**plain, "floor": 0})
+    assert judged(problem(y=0 * Y + sign * 4), [0, 0], sign * 5.0).figures["kkt"] == 0.25
+
+
+@pytest.mark.parametrize("square", [mpq(2), mpq(1, 3), mpq(9), mpq(7 * 10**600), mpq(7, 10**600)])
+def test_a_root_is_rounded_up_and_only_just(square):
+    assert square <= root(square) ** 2 <= square * (1 + mpq(1, 2**62)) ** 2
+
+
 def test_the_ridge_term_lengthens_the_column():
     found = measured(problem([3 * U], y=14 * U, lam=32, l1_ratio=0.5), [2])  # The solution is 26 / 25.
     assert float(found.steps[0]) == close_to(24 / 5)
@@ -72,6 +88,13 @@ def test_the_floor_is_sixteen_roundings_of_the_true_solution(dtype, unit):
 
 def test_the_floor_covers_subnormal_rounding():
     assert float(truth_of(problem(y=0 * Y).request).floor * 2**1075) == close_to(16 * (1 + 2 + 2))
+    assert float(truth_of(problem([3 * U + 4], y=0 * Y).request).floor * 2**1075) == close_to(16 * (1 + 5))
+
+
+@pytest.mark.parametrize("sign", [1, -1])
+def test_a_solution_underflows_only_where_subnormal_rounding_spoils_the_fit(sign):
+    assert truth_of(problem([1e200 * U], y=sign * 1e-121 * Y, lam=0).request).underflows
+    assert not truth_of(problem([1e200 * U], y=sign * 1e-115 * Y, lam=0).request).underflows
 
 
 def test_a_solver_cannot_raise_its_own_floor():
@@ -147,6 +170,7 @@ def test_coefficients_are_held_to_the_root_of_eps(tier, eps, tau):
         (problem(), True),
         (problem(lam=100), True),
         (problem([U, 0 * U]), True),
+        (problem([U, 0 * U], lam=0), True),
         (problem([U, U + V * 0.34], lam=0), True),
         (problem([U, U + V * 0.32], lam=0), False),
         (problem([U, U + V / 128], lam=1, l1_ratio=0), True),
@@ -163,6 +187,7 @@ def test_coefficients_are_held_to_the_root_of_eps(tier, eps, tau):
 )
 def test_margin(item, margin):
     assert has_margin(truth_of(item.request)) == margin
+    assert has_margin(truth_of(replace(item.request, X=item.request.X + 64))) == margin
 
 
 @pytest.mark.parametrize("unit", [1e-100, 1, 1e100])
@@ -186,10 +211,18 @@ def test_any_split_between_copies_is_right(split):
     assert outcome(problem([U, U], lam=1), split, tier="tight") == "right"
 
 
-def test_copies_are_judged_by_l1_norm_and_distance():
-    item, room = problem([2 * U, 2 * U, 2 * V, 0 * U], lam=2), np.sqrt(1e-3) * 5 / 2
-    assert rules_on_coefficients(item, [1, 0.5 + OUTSIDE * 3 * room, 1, 0]) == ["l1_norm"]
-    assert rules_on_coefficients(item, [1, 0.5 + INSIDE * 3 * room, 1, 0]) == ["distance"]
+@pytest.mark.parametrize(("unit", "mean"), [(1, 0), (-1 / 16, 64)])
+def test_copies_are_judged_by_l1_norm_and_distance(unit, mean):
+    item = problem([unit * column + mean for column in (2 * U, 2 * U, 2 * V, 0 * U)], lam=2 * abs(unit))
+    room = np.sqrt(1e-3) * 5 / 2
+
+    def broken(*coef):
+        return rules_on_coefficients(item, np.divide(coef, unit))
+
+    for way in (1, -1):
+        assert broken(1, 0.5 + way * OUTSIDE * 3 * room, 1, 0) == ["l1_norm"]
+        assert broken(1, 0.5 + way * INSIDE * 3 * room, 1, 0) == ["distance"]
+    assert broken(2, -0.5, 1, 0) == ["l1_norm"]
     shift = 2**0.5 * room  # Moving this much from the copies to the third column is a distance of 3^0.5 room.
-    assert rules_on_coefficients(item, [1, 0.5 - INSIDE * shift, 1 + INSIDE * shift, 9]) == []
-    assert rules_on_coefficients(item, [1, 0.5 - OUTSIDE * shift, 1 + OUTSIDE * shift, 0]) == ["distance"]
+    assert broken(1, 0.5 - INSIDE * shift, 1 + INSIDE * shift, 9) == []
+    assert broken(1, 0.5 - OUTSIDE * shift, 1 + OUTSIDE * shift, 0) == ["distance"]
