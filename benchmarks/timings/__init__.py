@@ -1,0 +1,1 @@
+"""Every public function and command, on inputs that nothing was tuned to."""
