@@ -10,6 +10,7 @@ import pytest
 from scipy import sparse
 
 import lassocert as lc
+from benchmarks.tables import machine
 from lassocert.support.threads import thread_count
 from tests import datasets
 
@@ -27,9 +28,10 @@ HEADER = """# The price of a proof
 
 Made by `pytest benchmarks/test_certify.py`, with {threads} threads for both sides; best of 15 runs, in ms.
 There is an intercept, and lam is lambda_max / 10. The sparse matrix has a million entries.
+{machine}
 
-"NumPy" is the unchecked `X.T @ (y - X @ b)` in X's own precision. "Acquit" builds the `Problem` and
-certifies a converged fit. "Convict" does so for a fit with each coefficient 1% off, and "Solve" is from scratch.
+"NumPy" is the unchecked `X.T @ (y - X @ b)` in X's own precision. "Acquit" builds the `Problem` and certifies
+a converged fit. "Convict" does so for a fit with each coefficient 1% off, and "Solve" is from scratch.
 "Memory" is the peak while acquitting, over the size of X.
 
 | Data | Storage | NumPy | Acquit | Times NumPy | Memory | Convict | Solve | (Convict - Acquit) / Solve |
@@ -51,7 +53,9 @@ def rows():
     measured = []
     yield measured
     if len(measured) == len(CELLS):
-        REPORT.write_text(HEADER.format(threads=thread_count()) + "".join(measured), encoding="utf-8")
+        REPORT.write_text(
+            HEADER.format(threads=thread_count(), machine=machine()) + "".join(measured), encoding="utf-8"
+        )
 
 
 @pytest.mark.parametrize(("name", "storage"), CELLS)

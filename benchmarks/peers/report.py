@@ -1,14 +1,13 @@
 """Writing reports/speed.md."""
 
-import re
 import subprocess
 from importlib.metadata import version
-from pathlib import Path
 from statistics import geometric_mean
 
 from benchmarks.peers.cells import ACCURACIES, CELLS, FOLDS, PATH_LENGTH, load
 from benchmarks.peers.contenders import ADELIE_VARIABLE, OURS, ROOT, STEPS, python_of
 from benchmarks.peers.search import FAR_BEHIND, FAR_BEHIND_IF_SLOW, LONGEST_TRIAL, MOST_KEPT, SLOW
+from benchmarks.tables import machine, table
 from lassocert.support.atomic import write_text
 
 TITLES = {
@@ -71,7 +70,7 @@ def write(timings, floors):
                 "Gram",
             ]
             rows = [_row(cell, timings[cell], floors[cell]) for cell in _cells(group, accuracy)]
-            parts += [f"Gap {accuracy:.0e} P0, in milliseconds:\n", _table(header, rows)]
+            parts += [f"Gap {accuracy:.0e} P0, in milliseconds:\n", table(header, rows)]
     (ROOT / "reports").mkdir(exist_ok=True)
     write_text(ROOT / "reports" / "speed.md", "\n".join(parts))
 
@@ -106,7 +105,7 @@ def _summary(timings):
                     *counts,
                 ]
             )
-    return _table(["Cells", "Gap / P0", "Compared", "Geometric mean", "Least", "Under 2x", "Lost"], rows)
+    return table(["Cells", "Gap / P0", "Compared", "Geometric mean", "Least", "Under 2x", "Lost"], rows)
 
 
 def _row(cell, times, floor):
@@ -133,19 +132,14 @@ def _milliseconds(seconds):
     return f"{float(f'{1000 * seconds:.3g}'):g}"
 
 
-def _table(header, rows):
-    return "".join(f"| {' | '.join(map(str, row))} |\n" for row in (header, ["---"] * len(header), *rows))
-
-
 def _machine():
     def output(*command):
         return subprocess.check_output(command, text=True).strip()
 
-    processors = re.findall(r"model name\s*: (.*)", Path("/proc/cpuinfo").read_text())
     versions = {
         name: version(name) for name in ("lassocert", "numpy", "numba", "scikit-learn", "celer", "skglm")
     }
     versions["adelie"] = output(python_of("adelie"), "-c", "import adelie; print(adelie.__version__)")
     versions["glmnet"] = output("Rscript", "-e", 'cat(packageDescription("glmnet")$Version)')
     listed = ", ".join(f"{name} {number}" for name, number in versions.items())
-    return f"Measured in one run on {len(processors)} cores ({processors[0]}), with {listed}.\n"
+    return f"{machine()} Versions: {listed}.\n"

@@ -67,5 +67,6 @@ EXACT = {
     "solution_set": lambda job: lc.solution_set(job.problem()).ranges,
     "save_certificate": Job.save,
     "verify": lambda job: lc.verify(job.file, job.problem()),
+    "exact_path": lambda job: lc.exact_path(job.problem(), job.lams[0] * PLAIN_RATIO),
 }
 TABLES = [(IN_FLOAT64, SMALL), (IN_FLOAT64, LARGE), (EXACT, SMALL), (EXACT, MEDIUM)]

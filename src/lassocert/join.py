@@ -2,7 +2,7 @@
 
 import contextlib
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -55,20 +55,20 @@ def solve(
 
 def solve_each(
     problem: Problem,
-    lams: Iterable[Any],
+    lams: Sequence[Any],
     method: str = "auto",
     tol: float = 1e-8,
     gram_of: Callable[[Frame], KnownGram | None] | None = None,
 ) -> Iterator[Fit]:
     """A fit at each lam, started from the one before. X must not change meanwhile."""
     settings = Settings(method, _checked_tol(tol))
-    descent = _descent(problem.with_lam(0.0), settings, expects_many_lams=True)
+    descent = _descent(problem.with_lam(0.0), settings, lam_count=len(lams))
     if descent is not None and gram_of is not None:
         descent.frame.known_gram = gram_of(descent.frame)
     for lam in lams:
         fit = _fit(problem.with_lam(lam), settings, descent)
         if descent is not None and fit.beyond_float64:  # Its point and factors may be spoilt.
-            descent = Descent(descent.frame, settings, expects_many_lams=True)
+            descent = Descent(descent.frame, settings, len(lams))
         yield fit
 
 
@@ -137,12 +137,12 @@ def _checked_tol(tol: Any) -> float:
 
 
 def _descent(
-    problem: Problem, settings: Settings, start: np.ndarray | None = None, expects_many_lams: bool = False
+    problem: Problem, settings: Settings, start: np.ndarray | None = None, lam_count: int = 1
 ) -> Descent | None:
     if settings.method == "cd":
         problem = problem.in_memory()
     try:
-        return Descent(Frame(problem, start), settings, expects_many_lams)
+        return Descent(Frame(problem, start), settings, lam_count)
     except OutOfReach:
         return None if start is None else _descent(problem, settings)
 

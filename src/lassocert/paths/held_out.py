@@ -16,6 +16,7 @@ from lassocert.paths.folds import Fold, weights_of
 from lassocert.paths.grid import largest_first
 from lassocert.problem import Problem
 from lassocert.solvers.fit import Fit
+from lassocert.solvers.working_set import COLUMNS_PER_PASS
 from lassocert.support.progress import with_progress
 from lassocert.support.threads import thread_count
 
@@ -50,7 +51,11 @@ def held_out_errors(
     exponent = max(int(np.frexp(float(np.abs(problem.y).max()))[1]), -1000)
     order = largest_first(lams)
     solve = partial(join.solve_each, lams=lams[order].tolist(), method=method, tol=tol)
-    grams = _shared_grams(problem, folds) if method == "auto" else None
+    grams = (
+        _shared_grams(problem, folds)
+        if method == "auto" and COLUMNS_PER_PASS * len(lams) >= problem.p
+        else None
+    )
     tasks = (
         delayed(_one_fold)(problem, fold, solve, grams and partial(grams.without, number), exponent)
         for number, fold in enumerate(folds)

@@ -18,11 +18,11 @@ _MOST_STREAMED_SUPPORT = 5000
 
 
 class Auto:
-    def __init__(self, frame: Frame, expects_many_lams: bool) -> None:
+    def __init__(self, frame: Frame, lam_count: int) -> None:
         self.frame = frame
-        self.working_set = WorkingSet(frame, expects_many_lams)
+        self.working_set = WorkingSet(frame, lam_count)
         self.descent, self.newton = AcceleratedDescent(frame), DualNewton(frame)
-        self.sketch = Sketch(frame) if not expects_many_lams and Sketch.suits(frame) else None
+        self.sketch = Sketch(frame) if lam_count == 1 and Sketch.suits(frame) else None
         self.is_exact = False
         """Whether the latest round solved its working set exactly."""
 

@@ -42,9 +42,9 @@ class Settings:
 class Descent:
     """Keeps its point and its factors from one lam to the next."""
 
-    def __init__(self, frame: Frame, settings: Settings, expects_many_lams: bool = False) -> None:
+    def __init__(self, frame: Frame, settings: Settings, lam_count: int = 1) -> None:
         self.frame, self.settings, self.sweep = frame, settings, _starting_point(frame)
-        self.auto = Auto(frame, expects_many_lams)
+        self.auto = Auto(frame, lam_count)
         self.iterations = 0
         self.history: list[Certificate] = []
 

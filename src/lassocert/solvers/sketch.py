@@ -22,7 +22,8 @@ _DAMPING = 1e-5  # Covers float32's rounding.
 
 class Sketch(WorkingSet):
     def __init__(self, frame: Frame) -> None:
-        super().__init__(frame, expects_many_lams=True)
+        super().__init__(frame, lam_count=1)
+        self.batch = frame.problem.p
         self._worst = self._objective = math.inf
 
     @staticmethod

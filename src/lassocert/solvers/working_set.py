@@ -14,6 +14,7 @@ from lassocert.support.jit import kernel
 _MOST_PAUSES = 2000
 _WORTH_LAPACK, _WIDEST_AT_ONCE = 100, 2500
 _SHORT_COLUMN = 300
+COLUMNS_PER_PASS = 30  # A Gram product costs about one pass over X for this many columns.
 _CACHED_ENTRIES = 2**17
 _FEW_ROWS, _STAGE, _UNPENALISED = 32, 5, 2.0**40
 
@@ -21,14 +22,14 @@ _FEW_ROWS, _STAGE, _UNPENALISED = 32, 5, 2.0**40
 class WorkingSet:
     """Short columns are kept as they are, which costs less than their Gram matrix. Long ones are not kept."""
 
-    def __init__(self, frame: Frame, expects_many_lams: bool) -> None:
+    def __init__(self, frame: Frame, lam_count: int) -> None:
         self.frame = frame
         n, p = frame.problem.n, frame.problem.p
         self.varying = int(np.count_nonzero(frame.unit))
         self.explicit = n <= _SHORT_COLUMN and not (frame.design.is_sparse or frame.problem.is_streamed)
         if self.explicit:
             self.batch = _CACHED_ENTRIES // (n + 64)
-        elif n > 2 * p and (expects_many_lams or p <= _widest_full_gram(frame.problem)):
+        elif n > 2 * p and p <= _widest_full_gram(frame.problem, lam_count):
             self.batch = p
         else:  # The Gram matrix of this many columns costs about as much as one more round.
             self.batch = int(math.sqrt(max(3e6 / n, 4 * p)))
@@ -200,11 +201,13 @@ def _highest(scores: np.ndarray, count: int) -> np.ndarray:
     return np.sort(np.argpartition(scores, -count)[-count:])
 
 
-def _widest_full_gram(problem: Problem) -> int:
-    """The width up to which one Gram product of all columns beats several rounds, each with its pass."""
+def _widest_full_gram(problem: Problem, lam_count: int) -> float:
+    """The width up to which one Gram product of all columns beats a pass for each round and each lam."""
     if problem.is_streamed:
-        return 2000
-    return 0 if problem.is_sparse and problem.X.size > 10**5 else 400
+        return max(2000, COLUMNS_PER_PASS * lam_count)
+    if problem.is_sparse and problem.X.size > 10**5:
+        return COLUMNS_PER_PASS * lam_count * min(1, 4 * problem.X.size / (problem.n * problem.p))
+    return max(400, COLUMNS_PER_PASS * lam_count)
 
 
 def _enlarged(matrix: np.ndarray, rows: int, columns: int) -> np.ndarray:
