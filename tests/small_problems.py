@@ -43,7 +43,7 @@ def optimality_miss(problem, coef, intercept):
     scales = (
         weights @ (X - problem.fit_intercept * (weights @ X)) ** 2 if problem.standardize else [1] * len(b)
     )
-    misses = [abs(weights @ residual) if problem.fit_intercept else abs(intercept)]
+    misses = [abs(weights @ residual) if problem.fit_intercept else abs(Fraction(*_ratio(intercept)))]
     for value, x, strength, scale in zip(b, X.T, factors * Fraction(problem.lam), scales, strict=True):
         pull = x @ (weights * residual) - strength * (1 - share) * scale * value
         pull, threshold = pull * abs(pull), (strength * share) ** 2 * scale

@@ -1,4 +1,5 @@
 import re
+import runpy
 from pathlib import Path
 
 import pytest
@@ -25,7 +26,8 @@ def test_the_examples_run(page, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     monkeypatch.setenv("MPLBACKEND", "Agg")
     (tmp_path / "examples").symlink_to(ROOT / "examples")
-    exec(compile("\n".join(examples(page)), name(page), "exec"), {"__name__": "__main__"})
+    (tmp_path / "page.py").write_text("\n".join(examples(page)), encoding="utf-8")
+    runpy.run_path(str(tmp_path / "page.py"), run_name="__main__")
 
 
 @pytest.mark.parametrize("page", PAGES + PUBLISHED, ids=name)

@@ -53,7 +53,8 @@ def test_make_regression_figure():
 )
 def test_has_scikit_learns_parameters_and_fitted_values(name, parameters, target):
     theirs = getattr(linear_model, name)(**parameters, **CONVERGED).fit(X, target, WEIGHTS)
-    ours = getattr(estimators, name)(**theirs.get_params()).fit(X, target, WEIGHTS)
+    current = {key: value for key, value in theirs.get_params().items() if value != "deprecated"}
+    ours = getattr(estimators, name)(**current).fit(X, target, WEIGHTS)
     fitted = [attribute for attribute in vars(theirs) if attribute.endswith("_")]
     for attribute in fitted:
         assert np.shape(getattr(ours, attribute)) == np.shape(getattr(theirs, attribute)), attribute

@@ -5,6 +5,7 @@ from fractions import Fraction
 from pathlib import Path
 
 import mpmath
+import numpy as np
 from sklearn.datasets import load_diabetes
 
 from lassocert import Problem
@@ -38,8 +39,9 @@ def _diabetes(solve):
     data = load_diabetes(scaled=False)
     # The file holds decimals of at most four places, so this recovers them exactly.
     X = [[Fraction(f"{value:.4f}") for value in row] for row in data.data]
-    assert (data.data == [[float(value) for value in row] for row in X]).all()
-    digest = hashlib.sha256(data.data.astype("<f8").tobytes() + data.target.astype("<f8").tobytes())
+    nearest = np.array(X, "<f8")
+    assert np.allclose(data.data, nearest, rtol=1e-15, atol=0)  # Some releases ship entries one ulp off.
+    digest = hashlib.sha256(nearest.tobytes() + data.target.astype("<f8").tobytes())
     yield "\n## Diabetes\n"
     yield "The 442 x 10 data of Efron, Hastie, Johnstone and Tibshirani (2004), in its original units, as in"
     yield "scikit-learn's `load_diabetes(scaled=False)`. Each entry means its decimal, not the nearest float."

@@ -7,13 +7,13 @@ from types import ModuleType
 
 # As in pyproject.toml. Naming the packages makes a command that works from any folder, with no clone at hand.
 EXTRAS = {
-    "sklearn": ["scikit-learn>=1.6"],
+    "sklearn": ["scikit-learn>=1.7"],
     "plots": ["matplotlib>=3.9"],
     "fuzz": ["hypothesis>=6.120"],
     "files": ["pyarrow>=17", "python-calamine>=0.12"],
     "dask": ["dask[array,dataframe,distributed]>=2025.1"],
     "spark": ["pyspark>=4.0"],
-    "peers": ["celer", "cvxpy", "glum", "mlpack", "scikit-learn>=1.6", "skglm", "statsmodels"],
+    "peers": ["celer", "cvxpy", "glum", "mlpack", "scikit-learn>=1.7", "skglm", "statsmodels"],
 }
 
 
