@@ -25,10 +25,11 @@ from reports.scoreboard.confirming import repeat_wrongs
 
 ROOT = Path(__file__).resolve().parents[2]
 FORMAT, VERSION = "lassocert-scoreboard", 1
-# Spark's second route shares its row's code and conventions, and would double the longest run.
-SOLVERS = [name for name in adapters.KNOWN if name != "spark-lbfgs"]
-_SLOWEST = ("spark", "skglm", "celer", "statsmodels")
+SOLVERS = list(adapters.KNOWN)
+_SLOWEST = ("spark", "spark-lbfgs", "skglm", "celer", "statsmodels")
 _SECONDS_TO_ECHO = 0.2
+# The JVM rounds alike everywhere, and an echo of a quick case can take skglm all its epochs.
+_WITHOUT_ECHOES = ("spark", "spark-lbfgs", "skglm")
 
 
 def main(argv: list[str] | None = None) -> None:
@@ -60,11 +61,10 @@ def main(argv: list[str] | None = None) -> None:
 def _measure(name: str, python: str, root: Path, with_echoes: bool) -> rows.Row:
     with Driver(adapters.command(name) or python_worker(name, python), Limits(pages.SECONDS)) as driver:
         report = check(driver.solver, ask=driver.ask, progress=False)
-        # Echoes let a baseline hold on other CPUs, at up to ten more calls each. The JVM needs none.
+        # Echoes let a baseline hold on other CPUs, at up to ten more calls each.
         quick = tuple(result for result in report.results if result.seconds < _SECONDS_TO_ECHO)
-        echoes = (
-            echoes_of(replace(report, results=quick), driver.ask) if with_echoes and name != "spark" else []
-        )
+        varies = with_echoes and name not in _WITHOUT_ECHOES
+        echoes = echoes_of(replace(report, results=quick), driver.ask) if varies else []
     repeats = repeat_wrongs(report, python)
     if doubtful := [repeat for repeat in repeats if not repeat.confirmed]:
         first = doubtful[0]

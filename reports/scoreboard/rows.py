@@ -9,6 +9,7 @@ from lassocert.conformance.record import Report
 from lassocert.conformance.result import LEVELS, Result
 from lassocert.reports import summary
 from lassocert.reports.reproduction import literal
+from reports.scoreboard.causes import cause_of, causes_of
 from reports.scoreboard.confirming import Repeat
 
 Row = dict[str, Any]
@@ -33,7 +34,7 @@ def row(report: Report, repeats: Sequence[Repeat]) -> Row:
         "extra_precision": sum(result.extra_precision for result in report.results),
         "confirmed": sum(repeat.confirmed for repeat in repeats),
         "tiers": {tier: _tier(report, tier) for tier in report.solver.tolerances},
-        "faults": _faults(repeats),
+        "faults": _faults(report.solver.name, repeats),
     }
 
 
@@ -65,14 +66,14 @@ def trusted_powers(results: Sequence[Result], prefix: str) -> tuple[int, int] | 
     return min([0, *inside]), max([0, *inside])
 
 
-def _faults(repeats: Sequence[Repeat]) -> list[dict[str, Any]]:
-    """For each family with a `wrong`: how many, and the smallest at the lowest level."""
-    families = defaultdict(list)
+def _faults(solver: str, repeats: Sequence[Repeat]) -> list[dict[str, Any]]:
+    """For each cause: its cases, and the smallest at the lowest level."""
+    groups = defaultdict(list)
     for repeat in repeats:
-        families[repeat.result.family].append(repeat)
+        groups[cause_of(solver, repeat.result.case)].append(repeat)
     faults = []
-    for members in families.values():
-        result, script, printed, _ = min(members, key=_simplest_first)
+    for cause in filter(groups.__contains__, causes_of(solver)):
+        result, script, printed, _ = min(groups[cause], key=_simplest_first)
         evidence = result.evidence
         assert evidence is not None
         expected = "a refusal or a warning"
@@ -82,8 +83,9 @@ def _faults(repeats: Sequence[Repeat]) -> list[dict[str, Any]]:
         faults.append(
             {
                 "id": result.id,
+                "case": result.case,
                 "level": result.level,
-                "count": len(members),
+                "cases": sorted({repeat.result.case for repeat in groups[cause]}),
                 "reason": result.reason,
                 "expected": expected,
                 "script": script,

@@ -3,10 +3,13 @@
 These calls share no code with the adapters, so a slip in an adapter shows as a difference.
 """
 
+import textwrap
+from functools import partial
+
 import numpy as np
 
 from lassocert.conformance.exchange import Request
-from lassocert.reports.reproduction import literal, problem_source
+from lassocert.reports.reproduction import literal
 
 PRINT = 'print("coef", *map(float, {}))\nprint("intercept", float({}))'
 FITTED = PRINT.format("model.coef_", "model.intercept_")
@@ -15,10 +18,13 @@ FITTED = PRINT.format("model.coef_", "model.intercept_")
 def script(solver: str, request: Request) -> str:
     if solver == "glmnet":
         return _glmnet(request)
-    data = problem_source(request).rpartition("\noptions = ")[0]
-    for name, variable in (("sample_weight", "w"), ("penalty_factor", "f")):
-        if (values := request.options.get(name)) is not None:
-            data += f"\n{variable} = np.array({literal(values)})"
+    X = f"np.array({literal(request.X)})" if request.X.size else f"np.empty({request.X.shape})"
+    lines = [f"X = scipy.sparse.{request.sparse}_matrix({X})" if request.sparse else f"X = {X}"]
+    weights, factors = (request.options.get(name) for name in ("sample_weight", "penalty_factor"))
+    for name, values in (("y", request.y), ("w", weights), ("f", factors)):
+        if values is not None:
+            lines.append(f"{name} = np.array({literal(values)})")
+    data = "\n".join([*map(_wrapped, lines), f"lam = {literal(request.lam)}"])
     imports, call = _PYTHON_CALLS[solver](request, Settings(request))
     sparse = "import scipy.sparse\n" * bool(request.sparse)
     return f"import numpy as np\n{sparse}{imports}\n\n{data}\n{call}\n"
@@ -46,6 +52,11 @@ class Settings:
         self.fit = f"fit(X, y{', sample_weight=w' * bool(self.w)})"
 
 
+def _wrapped(line: str) -> str:
+    """Only for a line whose spaces, past the first few, are all inside brackets."""
+    return textwrap.fill(line, 100, subsequent_indent="    ", break_long_words=False, break_on_hyphens=False)
+
+
 def _keywords(**values: object) -> str:
     return ", ".join(f"{name}={value}" for name, value in values.items() if value is not None)
 
@@ -69,7 +80,9 @@ def _celer(request: Request, s: Settings) -> tuple[str, str]:
 
 def _skglm(request: Request, s: Settings) -> tuple[str, str]:
     name = "WeightedLasso" if s.f else s.estimator
-    call = f"model = {name}({s.common}{', weights=f' * bool(s.f)}).fit(X, y)"
+    call = (
+        f"model = {name}({s.common}{', weights=f' * bool(s.f)}{', max_epochs=5000' * s.is_tight}).fit(X, y)"
+    )
     return f"from skglm import {name}", f'{call}\n{FITTED}\nprint("converged", model.stop_crit_ <= model.tol)'
 
 
@@ -150,7 +163,7 @@ def _cvxpy(request: Request, s: Settings) -> tuple[str, str]:
     return "import cvxpy as cp", "\n".join(lines)
 
 
-def _spark(request: Request, s: Settings) -> tuple[str, str]:
+def _spark(request: Request, s: Settings, route: str | None = None) -> tuple[str, str]:
     imports = [
         "from pyspark.ml.linalg import Vectors",
         "from pyspark.ml.regression import LinearRegression",
@@ -162,6 +175,7 @@ def _spark(request: Request, s: Settings) -> tuple[str, str]:
         fitIntercept=s.intercept,
         standardization=s.standardize,
         weightCol='"weight"' if s.w else None,
+        solver=route,
         tol=request.tol,
         maxIter=1000 if s.is_tight else None,
     )
@@ -193,8 +207,8 @@ def _glmnet(request: Request) -> str:
     )
     lines = [
         "library(glmnet)\n",
-        f'X <- as({X}, "CsparseMatrix")' if request.sparse else f"X <- {X}",
-        f"y <- {_r(request.y)}",
+        _wrapped(f'X <- as({X}, "CsparseMatrix")' if request.sparse else f"X <- {X}"),
+        _wrapped(f"y <- {_r(request.y)}"),
         f"fit <- glmnet(X, y, lambda={_r(request.lam)}, {keywords})",
         'cat("coef", sprintf("%.17g", fit$beta[, 1]), "\\n")',
         'cat("intercept", sprintf("%.17g", fit$a0), "\\n")',
@@ -223,4 +237,5 @@ _PYTHON_CALLS = {
     "mlpack": _mlpack,
     "cvxpy": _cvxpy,
     "spark": _spark,
+    "spark-lbfgs": partial(_spark, route='"l-bfgs"'),
 }
