@@ -99,7 +99,10 @@ def evict(data):
 
 def measure(folder, suffix, job):
     quarter, whole = (Path(folder) / f"{size}.{suffix}" for size in ("quarter", "whole"))
-    if job != "read only":
+    if job == "read only":  # Pages that were cached by writing map more slowly than those cached by reading.
+        evict(quarter)
+        evict(whole)
+    else:
         seconds(job, quarter)  # Imports, and the loading of compiled code.
     rounds = 1 if "solve" in job or "Dask" in job else 2
     found = {data.stem: min(seconds(job, data) for _ in range(rounds)) for data in (quarter, whole)}

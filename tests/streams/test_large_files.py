@@ -8,7 +8,7 @@ import pytest
 import lassocert as lc
 from lassocert import files
 from lassocert.cli import main
-from lassocert.files import chunked, npy
+from lassocert.files import chunked, npy, parquet
 from lassocert.problem import streams
 from tests import datasets
 
@@ -78,6 +78,15 @@ def test_a_file_that_changes_between_passes_proves_nothing(tmp_path, stream_ever
         file.write(bytes(8))
     with pytest.raises(ValueError, match="changed while in use"):
         lc.solve(lc.Problem(data.X, data.y, 0.01))
+
+
+def test_integers_and_nulls_in_a_large_row_group(tmp_path, stream_everything, monkeypatch):
+    monkeypatch.setattr(parquet, "_BUFFER_BYTES", 32)
+    frame = pl.DataFrame({"a": [2**53 + 3, 1, 2], "b": np.float32([0.1, 2, 3]), "c": [1, None, 3]})
+    frame.write_parquet(tmp_path / "a.parquet")
+    assert matrix(tmp_path / "a.parquet", ignore="c")[0] == [float(2**53 + 3), float(np.float32(0.1))]
+    with pytest.raises(ValueError, match="row 2, column 'c': the value is missing"):
+        matrix(tmp_path / "a.parquet", ignore="b")
 
 
 def test_a_wide_file_is_not_streamed(tmp_path, stream_everything):

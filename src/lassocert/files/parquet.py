@@ -17,6 +17,7 @@ from lassocert.support.extras import require
 
 _PANDAS_INDEX = ("__index_level_0__", "__null_dask_index__")
 _CHUNKS_PER_BATCH = 4
+_BUFFER_BYTES = 2**26
 
 
 class _Piece(chunked.SteadyFile):
@@ -110,22 +111,31 @@ class ParquetTable(FrameTable):
     ) -> Iterator[np.ndarray]:
         wanted = {j: self.name(j) for j in columns}
         stored = [name for name in wanted.values() if name in piece.types] or piece.names[:1]
-        chosen = piece.columns(wanted, stored)
+        kinds = {type(piece.types.get(name)) for name in wanted.values()}
+        are_plain = kinds <= {pl.Float64, pl.Float32, pl.Int64, pl.Int32}
         for batch in _batches(piece, metadata, group, stored):
-            yield self.numbers(batch.select(chosen), np.arange(batch.height) + top + 1, columns)
-            top += batch.height
+            chunk = np.array([c.to_numpy(False) for c in batch.columns], np.float64).T if are_plain else None
+            if chunk is None or not np.isfinite(chunk).all():  # Slower, but converts more and names a fault.
+                frame = pl.DataFrame(batch).select(piece.columns(wanted, stored))
+                chunk = self.numbers(frame, np.arange(len(batch)) + top + 1, columns)
+            yield chunk
+            top += len(batch)
 
 
 def _is_number(kind: pl.DataType) -> bool:
     return kind.is_numeric() or kind in (pl.Boolean, pl.Null)
 
 
-def _batches(piece: _Piece, metadata: Any, group: int, names: list[str]) -> Iterator[pl.DataFrame]:
+def _batches(piece: _Piece, metadata: Any, group: int, names: list[str]) -> Iterator[Any]:
     """By pyarrow, which unlike Polars can read less than a row group at a time."""
     parquet, rows = require("pyarrow.parquet", "files"), _CHUNKS_PER_BATCH * chunked.chunk_rows(len(names))
+    # With no buffer, each column of the group is read whole and in the file's order, which suits a disk.
+    buffer = 0 if metadata.row_group(group).total_byte_size <= _BUFFER_BYTES else _BUFFER_BYTES // len(names)
     with (
         reading(piece.source, "Parquet"),
-        parquet.ParquetFile(piece.path, metadata=metadata, buffer_size=2**16, pre_buffer=False) as reader,
+        parquet.ParquetFile(
+            piece.path, metadata=metadata, buffer_size=min(buffer, 2**20), pre_buffer=False
+        ) as reader,
     ):
         for batch in reader.iter_batches(rows, [group], names, use_threads=False):
-            yield pl.DataFrame(batch.select(names))
+            yield batch.select(names)
