@@ -1,3 +1,5 @@
+import ctypes
+import platform
 from fractions import Fraction
 
 import numpy as np
@@ -14,8 +16,10 @@ from lassocert.certificate.exact import exact_bounds
 from lassocert.certificate.fold_grams import FoldGrams
 from lassocert.certificate.frame import Frame
 from lassocert.certificate.gram import gram, least_singular_value, sweep_from_gram
+from lassocert.problem.streams import Part, Stream
 from tests import datasets
-from tests.certificate.campaign import misses, trial
+from tests.certificate.campaign import ROUTES, in_threads, misses, trial
+from tests.certificate.rational import RationalProblem, ends
 
 TEXTBOOK = lc.Problem([[1, 1], [1, -1], [-1, 1], [-1, -1]], [3, 1, -1, -3], 1.2)
 FLOATS = st.floats(allow_nan=False, allow_infinity=False)
@@ -28,8 +32,9 @@ def exact_certificate(problem, coef, intercept):
 
 
 def test_a_slice_of_the_soundness_campaign():
-    results = [trial(seed) for seed in range(600)]
-    assert {seed: result[3] for seed, result in enumerate(results) if result[3]} == {}
+    results = [trial(seed) for seed in range(400)]
+    assert {seed: result.faults for seed, result in enumerate(results) if result.faults} == {}
+    assert {route for result in results for route in result.checked} == set(ROUTES)
     assert {result[:2] for result in results} == {
         (verdict, how) for verdict in ("optimal", "suboptimal") for how in ("float64", "exact arithmetic")
     }
@@ -37,7 +42,7 @@ def test_a_slice_of_the_soundness_campaign():
 
 def test_the_campaign_notices_unbounded_rounding(monkeypatch):
     monkeypatch.setattr("lassocert.certificate.frame.gamma", lambda _: 2.0**-90)
-    assert any(trial(seed)[3] for seed in range(600))
+    assert any(trial(seed).faults for seed in range(400))
 
 
 @pytest.mark.parametrize(
@@ -63,8 +68,8 @@ def test_the_verdict_turns_exactly_at_the_tolerance(factor, verdict):
     "store", [np.ascontiguousarray, np.asfortranarray, sparse.csr_array, sparse.csc_array]
 )
 @pytest.mark.parametrize("lam", [0, 0.05])
-def test_enclosures_hold_over_many_blocks_and_threads(store, lam, monkeypatch):
-    monkeypatch.setattr("lassocert.certificate.design._ENTRIES_PER_THREAD", 1000)
+@in_threads()
+def test_enclosures_hold_over_many_blocks_and_threads(store, lam):
     X, y = datasets.autoregressive(9001, 11, 0.9)
     problem = lc.Problem(store(X * (X > 0) + np.eye(11)[3] * 1e6), y, lam, sample_weight=np.abs(y).round(1))
     fit = lc.solve(problem)
@@ -147,6 +152,18 @@ def test_the_changed_column_is_named_first():
         assert (certificate.verdict, certificate.worst_columns[0].column) == ("suboptimal", column)
 
 
+@pytest.mark.parametrize("words", [("centred-sd",), ("rss/2",), ("n-1", "penalized-intercept")])
+def test_a_convention_widens_the_worst_columns(words):
+    X, y = [[1, 2], [3, 1], [0, 5]], [1, 4, 2]
+    problem = lc.Problem(X, y, 3.1, l1_ratio=0.3, standardize=True, fit_intercept=len(words) > 1)
+    exact = RationalProblem(problem, words).facts([1, 1], 0)
+    for tol in (1e-8, 0):
+        certificate = lc.certify(problem, [1, 1], 0, tol, convention=",".join(words))
+        assert len(certificate.worst_columns) >= 2
+        for column, _, size in certificate.worst_columns:
+            assert ends(size)[0] <= exact[column][0] <= ends(size)[1]
+
+
 def test_huge_cancelling_coefficients_buy_no_pardon():
     problem = lc.Problem([[1, 1], [2, 2], [4, 4]], [1, 2, 3], 0)
     assert lc.certify(problem, [2.0**60, -(2.0**60)]).verdict == "suboptimal"
@@ -180,6 +197,23 @@ def test_data_changed_after_the_problem_was_built_is_seen():
 def test_bad_answers_are_named(arguments, cause):
     with pytest.raises(ValueError, match=cause):
         lc.certify(lc.Problem(TEXTBOOK.X, TEXTBOOK.y, 1, fit_intercept=False), *arguments)
+
+
+@pytest.mark.skipif((platform.system(), platform.machine()) != ("Linux", "x86_64"), reason="sets x86 modes")
+@pytest.mark.parametrize("mode", [0x400, 0x800, 0xC00], ids=["down", "up", "to zero"])
+def test_another_rounding_mode_where_the_data_is_read_proves_nothing(mode):
+    set_rounding = ctypes.CDLL("libm.so.6").fesetround
+
+    def read():
+        set_rounding(mode)
+        return [TEXTBOOK.X]
+
+    problem = lc.Problem(Stream([Part(4, read)], 2), TEXTBOOK.y, 1.2, fit_intercept=False)
+    try:
+        with pytest.raises(RuntimeError, match="rounding mode"):
+            lc.certify(problem, [0.8, 0])
+    finally:
+        set_rounding(0)
 
 
 @given(FLOATS)

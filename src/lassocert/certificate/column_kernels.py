@@ -142,6 +142,8 @@ def bound_point(
         if size != 0:
             least = down(least + down(size * down(penalty[L1_LO, j] + down(ridge_lo / 2))))
             most = up(most + up(size * up(penalty[L1_HI, j] + up(ridge_hi / 2))))
+            if positive and coef[j] < 0:
+                most = math.inf
             if move < -size:  # The step stops at zero, unless the pull is strong enough to change the sign.
                 beyond = move + 2 * penalty[L1_LO, j] / curvature
                 move = beyond if beyond < -size and not positive else -size

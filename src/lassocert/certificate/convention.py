@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from lassocert.certificate.enclosure import Enclosure
+from lassocert.certificate.enclosure import ZERO, Enclosure
 from lassocert.certificate.verdict import Certificate, PointBounds
 from lassocert.problem import Problem
 from lassocert.problem.conventions import Convention
@@ -37,15 +37,19 @@ def certify_under(
 def _widened(certificate: Certificate, restated: Restated) -> Certificate:
     """Every term is non-negative and within a factor `scale (1 +- e)` of the restated one, at every point.
 
-    So the objective is within that factor, and so is its least value. The floor is a part of the tolerance
-    and not a claim; it is that of the restated problem.
+    So the objective is within that factor, and so is its least value. A violation moves by at most e
+    times the penalty's slope. The floor is a part of the tolerance and not a claim; it is that of the
+    restated problem.
     """
     scale, error = Enclosure.of(restated.scale), restated.error
     factor = scale * (Enclosure.of(1) + _either_way(error))
     slack = _either_way(error * _steepest_inexact_term(restated, certificate.coef) if error else error)
-    kkt = (scale * (certificate.kkt + slack)).maximum(Enclosure.of(0))
-    worst = tuple(each._replace(size=each.size * scale.sqrt()) for each in certificate.worst_columns)
-    point = PointBounds(certificate.objective * factor, kkt, worst)
+
+    def violation(size: Enclosure) -> Enclosure:
+        return (scale * (size + slack)).maximum(ZERO)
+
+    worst = tuple(each._replace(size=violation(each.size)) for each in certificate.worst_columns)
+    point = PointBounds(certificate.objective * factor, violation(certificate.kkt), worst)
     floor = certificate.floor * scale.sqrt()
     return replace(certificate, point=point, optimum=certificate.optimum * factor, floor=floor)
 

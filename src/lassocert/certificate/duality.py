@@ -81,7 +81,7 @@ def _point_bounds(
     least = at_least_zero(down(down(least + least_loss) + down(down(bias_lo * bias_lo) / 2)))
     most = up(most + up(up(up(longest * longest) + up(bias_hi * bias_hi)) / 2))
     if not math.isfinite(least + most + kkt_lo + kkt_hi):
-        raise OutOfReach("the objective overflows")
+        raise OutOfReach("the objective overflows, or the point is infeasible")
 
     def violation(row: int) -> Violation:
         column, lo, hi, _ = found[row].tolist()

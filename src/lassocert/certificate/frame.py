@@ -6,6 +6,7 @@ and the shift is one row of the data, so a large offset cancels exactly. Norms a
 """
 
 import math
+from collections.abc import Iterator
 from functools import cached_property, partial
 from typing import NamedTuple
 
@@ -13,14 +14,16 @@ import numpy as np
 
 from lassocert.certificate import column_kernels
 from lassocert.certificate.column_kernels import COMFORTABLE, NORM, SHIFT, SPREAD_HI, SPREAD_LO, sizes
-from lassocert.certificate.dense_kernels import weigh
+from lassocert.certificate.dense_kernels import RUN, weigh
 from lassocert.certificate.design import Block, design_of
 from lassocert.certificate.rounding import SLACK, UNIT, gamma, require_standard_arithmetic
 from lassocert.problem import Problem
+from lassocert.support.simd import LANES
 
 LIMIT = 2.0**400
 """No weight, coefficient or mean square passes this in the frame, so no product of two overflows."""
 _RESCALINGS = 4
+_STRETCH = 64 * RUN
 
 
 class OutOfReach(Exception):
@@ -73,7 +76,7 @@ class Frame:
         if not problem.is_float or (coef is not None and coef.dtype == object):
             raise OutOfReach("the input holds numbers that are not float64")
         self.problem, self.design = problem, design_of(problem.X)
-        self.rounding = gamma(2 * self.design.depth + 24)
+        self.rounding = gamma(2 * max(self.design.depth, _moments_depth(problem.n)) + 24)
         """g: a computed weighted mean of products a b is within g |a| |b| of the true one."""
         self.weights, pivot = _scaled_weights(problem)
         self.columns = np.zeros((column_kernels.FIELDS, problem.p))
@@ -144,7 +147,7 @@ class Frame:
         self.y_scale = 2.0**self.y_exponent
         self.y_shift = float(y[pivot]) * self.y_scale if self.problem.fit_intercept else 0.0
         self.target = y * self.y_scale - self.y_shift
-        self.total_weight, first, second = weigh(self.weights, self.target, np.empty(len(y)))
+        self.total_weight, first, second = _moments(self.weights, self.target)
         self.y_mean = first / self.total_weight if self.problem.fit_intercept else 0.0
         self.y_norm, *self.y_spread = sizes(self.y_mean, second / self.total_weight, self.rounding)
 
@@ -219,6 +222,7 @@ def _block_sums(
     target: np.ndarray,
 ) -> np.ndarray:
     """sum(w t) and sum(w t^2) for t = target - offset - D coef, then `kinds` sums for each column."""
+    require_standard_arithmetic()  # This may be another thread, or another machine.
     scale, shift = affine
     residual, weighted = target - offset, np.empty(len(w))
     block.subtract_fit(scale, shift, coef, support, residual)
@@ -226,6 +230,18 @@ def _block_sums(
     _, totals[0], totals[1] = weigh(w, residual, weighted)
     block.add_sums(scale, shift, w, weighted, totals[2:].reshape(kinds, -1))
     return totals
+
+
+def _moments(w: np.ndarray, values: np.ndarray) -> Iterator[float]:
+    """sum(w), sum(w values) and sum(w values^2) over all rows, with errors that do not grow with n."""
+    stretches = [slice(top, top + _STRETCH) for top in range(0, len(w), _STRETCH)]
+    weighted = np.empty(min(len(w), _STRETCH))
+    return map(math.fsum, zip(*[weigh(w[rows], values[rows], weighted) for rows in stretches], strict=True))
+
+
+def _moments_depth(n: int) -> int:
+    """The most additions that a term passes through in `_moments`: in its lane, then between runs."""
+    return min(n, RUN) // LANES + min(n, _STRETCH) // RUN + 6
 
 
 def _scaled_weights(problem: Problem) -> tuple[np.ndarray, int]:
