@@ -105,15 +105,15 @@ _CAUSES = {
     ],
     "skglm": [
         Cause(
-            "A stopping criterion that is too hopeful",
-            "conditioning/* offset/* seen/cond*",
-            "`stop_crit_` is under `tol`, but the KKT violation of the returned coefficients is over it.",
+            "`stop_crit_` on nearly parallel columns",
+            "conditioning/*",
+            "It is under `tol`, but the KKT violation of the returned coefficients is over it.",
         )
     ],
     "glum": [
         Cause(
             "A column with a standard deviation under 1e-7",
-            "scale/* overflow/*1e-*",
+            "scale/mixed-standardized-1e8",
             "Such a column is not scaled, even with `scale_predictors`, so it is penalised as it is given.",
         )
     ],

@@ -15,7 +15,7 @@ _COMMAND = "Made by `python -m reports.scoreboard --adelie ENV/bin/python`"
 
 def scoreboard(rows: Sequence[Row]) -> str:
     suites = " and ".join(sorted({str(row["suite_version"]) for row in rows}))
-    refined = [f"{row['name']} for {row['extra_precision']}" for row in rows if row["extra_precision"]]
+    refined = [f"{row['extra_precision']} of {row['name']}" for row in rows if row["extra_precision"]]
     blocks = [
         "# Scoreboard",
         f"{_COMMAND}, with suite version {suites} and {SECONDS} s allowed for a case."
@@ -33,7 +33,7 @@ def scoreboard(rows: Sequence[Row]) -> str:
         f"At the two tiers there are {sum(row['counts'].get('wrong', 0) for row in rows)} `wrong` results, of"
         f" which {sum(row['confirmed'] for row in rows)} were repeated by a direct call of the library with"
         " no lassocert in the process. [Faults](faults.md) groups them by cause.",
-        *[f"More than float64 was used by {', '.join(refined)} of their results."] * bool(refined),
+        *[f"Some results used more than float64: {', '.join(refined)}."] * bool(refined),
         "## Where each can be trusted, at the default tier",
         "One easy problem is put in other units, from 1e-100 to 1e100, or shifted by a constant. A cell is"
         " the unbroken range of tried powers of ten over which every answer is `right`: not `loose`, `warned`"
@@ -68,7 +68,8 @@ def _fault(solver: str, fault: dict[str, Any]) -> str:
     cause, count = cause_of(solver, fault["case"]), len(fault["cases"])
     summary = f"**{cause.title}** ({fault['level']}, {count} case{'s' * (count > 1)}). {cause.note}"
     if cause is INVALID:
-        return f"{summary} Cases: {', '.join(code(id.partition('/')[2]) for id in fault['cases'])}."
+        kinds = ", ".join(code(id.partition("/")[2]) for id in fault["cases"])
+        return f"{summary} In lassocert's terms: {kinds}."
     evidence = _folded(
         fault["id"],
         f"```{'r' if solver == 'glmnet' else 'python'}\n{fault['script']}```",
