@@ -27,6 +27,7 @@ from lassocert.solvers.fit import Fit, Trace
 _DIGITS = (50, 200)  # The floor is at least 1e-15 rms y, so only a near tie needs the second.
 _GUESS = Settings(tol=1e-10)
 _RIDGE_AS_L1_RATIO = 1e-3
+_LEAST_THRESHOLD = 1e-8  # Beside the spread of y.
 
 
 def solve(
@@ -142,7 +143,7 @@ def _descent(
     if settings.method == "cd":
         problem = problem.in_memory()
     try:
-        return Descent(Frame(problem, start), settings, lam_count)
+        return Descent(Frame(problem.by_columns(), start), settings, lam_count)
     except OutOfReach:
         return None if start is None else _descent(problem, settings)
 
@@ -154,7 +155,13 @@ def _fit(problem: Problem, settings: Settings, descent: Descent | None) -> Fit:
             certificate = descent.solve(problem.lam)
     beyond_float64 = certificate is None
     if certificate is None:
-        certificate = _refined(problem, settings, _point_of(descent) if descent else _guess(problem))
+        if descent and (
+            settings.method != "auto" or _resolvable_lam(descent.frame, problem.lam) == problem.lam
+        ):
+            guess = _point_of(descent)
+        else:
+            guess = _guess(problem)
+        certificate = _refined(problem, settings, guess)
     history = descent.history if descent else []
     return Fit(
         certificate,
@@ -198,21 +205,31 @@ def _ever_sharper(problem: Problem, coef: np.ndarray, intercept: Any, tol: float
 
 
 def _in_float64(problem: Problem, coef: np.ndarray, intercept: float, tol: float) -> Iterator[Certificate]:
-    frame = Frame(problem, coef)
-    if problem.positive and coef.min() < 0:
-        negative = np.argsort(coef)[: min(WORST_COLUMNS, np.count_nonzero(coef < 0))].tolist()
-        worst = tuple(Violation(j, problem.column_name(j), INFINITE) for j in negative)
-        point = PointBounds(INFINITE, INFINITE, worst)
-    else:
-        for certificate in certificates(frame, frame.penalty(problem.lam), frame.first, intercept, tol):
+    for frame in _ever_tighter_frames(problem, coef):
+        if problem.positive and coef.min() < 0:
+            negative = np.argsort(coef)[: min(WORST_COLUMNS, np.count_nonzero(coef < 0))].tolist()
+            worst = tuple(Violation(j, problem.column_name(j), INFINITE) for j in negative)
+            point = PointBounds(INFINITE, INFINITE, worst)
+        else:
+            certificate = next(certificates(frame, frame.penalty(problem.lam), frame.first, intercept, tol))
             yield certificate
-        point = certificate.point
+            point = certificate.point
     descent = Descent(frame, _GUESS)
     for closeness in (min(tol, 1e-6), tol / 1000):
         descent.settings = Settings(tol=max(closeness, 1e-10))
         witness = descent.solve(problem.lam)
         proof = "a better point and its dual, in float64 with every rounding error bounded"
         yield Certificate(coef, intercept, tol, point, witness.optimum, witness.floor, proof)
+
+
+def _ever_tighter_frames(problem: Problem, coef: np.ndarray) -> Iterator[Frame]:
+    yield (frame := Frame(problem, coef))
+    if (by_columns := problem.by_columns()) is not problem:
+        yield (frame := Frame(by_columns, coef))
+    # The first pass cannot centre the residual, and its error bounds grow with the mean that is left.
+    if abs(frame.first.level) > 2 * frame.first.length[1]:
+        frame.first = frame.sweep(frame.first.coef)
+        yield frame
 
 
 def _against(truth: Reference, problem: Problem, coef: np.ndarray, intercept: Any, tol: float) -> Certificate:
@@ -223,12 +240,22 @@ def _against(truth: Reference, problem: Problem, coef: np.ndarray, intercept: An
 
 def _guess(problem: Problem) -> np.ndarray | None:
     try:
-        descent = Descent(Frame(problem if problem.is_float else _in_floats(problem)), _GUESS)
+        descent = Descent(Frame((problem if problem.is_float else _in_floats(problem)).by_columns()), _GUESS)
     except (OutOfReach, OverflowError):
         return None
     with contextlib.suppress(OutOfReach):
-        descent.solve(descent.frame.problem.lam)
+        descent.solve(_resolvable_lam(descent.frame, descent.frame.problem.lam))
     return _point_of(descent)
+
+
+def _resolvable_lam(frame: Frame, lam: Any) -> Any:
+    """On wide data a tiny lam still picks the support, but rounding hides it. A larger lam mostly agrees."""
+    problem = frame.problem
+    if problem.p < problem.n or not isinstance(lam, float) or not lam or problem.l1_ratio < 1:
+        return lam
+    with np.errstate(all="ignore"):
+        share = float(np.median(frame.penalty(lam)[L1_HI] * frame.unit) / frame.y_spread[1])
+    return min(lam * (_LEAST_THRESHOLD / share), LARGEST) if 0 < share < _LEAST_THRESHOLD else lam
 
 
 def _point_of(descent: Descent) -> np.ndarray | None:

@@ -194,6 +194,23 @@ def test_a_large_support_is_factored_afresh_at_each_lam(rows, l1_ratio):
         assert_matches_reference(fit, problem.with_lam(fit.lam))
 
 
+def test_a_tiny_lam_on_wide_data_needs_no_high_precision_search(monkeypatch):
+    monkeypatch.setattr("lassocert.reference.solver._rising", None)
+    X, y = datasets.latent_factors(60, 600)
+    tiny, small = (lc.solve(lc.Problem(X, y, lam)) for lam in (1e-13, 1e-7))
+    assert tiny.beyond_float64
+    assert (np.sign(tiny.coef) == np.sign(small.coef)).all()
+
+
+def test_long_sparse_rows_do_not_blur_the_proof():
+    X, y = datasets.random_sparse(20_000, 30_000, 1e-4)
+    X = sparse.hstack([X, X[:, :50], np.random.default_rng(0).integers(2, size=(20_000, 1)) * 30], "csr")
+    problem = lc.Problem(X, y, 2e-5)
+    fit = lc.solve(problem)
+    assert not fit.beyond_float64
+    assert "float64" in lc.certify(problem, fit.coef, fit.intercept).proof
+
+
 def test_standardized_coefficients():
     X, y = integers(40, 12)
     fit = lc.solve(lc.Problem(X, y, 0.4, standardize=True))

@@ -9,6 +9,7 @@ import numpy as np
 
 from lassocert.certificate import dense_kernels, sparse_kernels
 from lassocert.certificate.dense_kernels import RUN
+from lassocert.certificate.sparse_kernels import SPARSE_RUN
 from lassocert.problem.inputs import is_sparse
 from lassocert.problem.streams import Stream
 from lassocert.support.simd import LANES
@@ -127,10 +128,10 @@ class Design:
         n, p = X.shape
         shares = X.size * (_SPARSE_COST if self.is_sparse else 1) // _ENTRIES_PER_THREAD
         self._threads = min(thread_count(), shares) if shares > 1 else 1
-        self.depth = min(n, RUN) + n // RUN + 4 if self.is_sparse else 0
-        """The most additions that any term passes through in `sum_over_blocks`."""
         if self.is_sparse and X.format == "csc":
             self.blocks: list[Any] = [SparseBlock(X, slice(0, n), self._threads)]
+            self.depth = min(n, SPARSE_RUN) + n // SPARSE_RUN + 4
+            """The most additions that any term passes through in `sum_over_blocks`."""
             return
         # Each sparse block costs a vector of p sums, which must stay small beside its entries.
         height = max(_MOST_BLOCK_ROWS, 16 * p * n // (X.size + 1)) if self.is_sparse else _dense_height(p)
@@ -140,9 +141,7 @@ class Design:
         self.blocks = [block(X, slice(top, min(top + height, n))) for top in range(0, n, height)]
         self.product_depth = height + len(self.blocks)
         """The same for a task that calls BLAS on a dense block."""
-        self.depth = max(
-            self.depth, (height + 3 if self.is_sparse else height // LANES + 16) + len(self.blocks)
-        )
+        self.depth = (height + 3 if self.is_sparse else height // LANES + 16) + len(self.blocks)
 
     def sum_over_blocks(self, task: Callable[..., np.ndarray], *row_vectors: np.ndarray) -> np.ndarray:
         """The sum of task(block, *that block's part of each vector), using several cores where that pays."""
@@ -180,10 +179,8 @@ class Design:
 
     @cached_property
     def by_columns(self) -> Any:
-        """A sparse X as CSC. Later passes use it too, since they are faster; `depth` covers both forms."""
-        X = self.X.tocsc()
-        self.blocks = [SparseBlock(X, slice(0, X.shape[0]), self._threads)]
-        return X
+        """A sparse X as CSC."""
+        return self.X.tocsc()
 
 
 class StreamedDesign:

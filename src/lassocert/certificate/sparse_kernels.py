@@ -6,8 +6,10 @@ Index arrays are unsigned, which spares numba's test for negative indices.
 
 from numpy import ndarray, uint64
 
-from lassocert.certificate.dense_kernels import RUN
 from lassocert.support.jit import kernel
+
+SPARSE_RUN = 128
+"""A column is summed in runs of this many entries: as many as one lane takes of a dense run."""
 
 
 @kernel
@@ -62,9 +64,9 @@ def add_sums_by_columns(
     with_moments, has_weights = len(sums) > 1, len(w) > 0
     for j in range(share[0], share[1]):
         factor, offset = scale[j], shift[j]
-        for start in range(starts[j], starts[j + 1], RUN):
+        for start in range(starts[j], starts[j + 1], SPARSE_RUN):
             product = first = second = absolute = 0.0
-            for at in range(uint64(start), uint64(min(start + RUN, starts[j + 1]))):
+            for at in range(uint64(start), uint64(min(start + SPARSE_RUN, starts[j + 1]))):
                 entry = data[at] * factor - offset
                 product += entry * q[indices[at]]
                 if with_moments:

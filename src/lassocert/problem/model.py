@@ -112,6 +112,10 @@ class Problem:
     def in_memory(self) -> "Problem":
         return replace(self, X=self.X.collect()) if self.is_streamed else self
 
+    def by_columns(self) -> "Problem":
+        """With a CSR matrix copied to CSC, whose passes are faster and round less. Otherwise this problem."""
+        return self._with(X=self.X.tocsc()) if self.is_sparse and self.X.format == "csr" else self
+
     def column_name(self, column: int) -> str:
         return f"x{column}" if self.feature_names is None else self.feature_names[column]
 

@@ -88,6 +88,8 @@ def _candidates(scaled: Scaled, floats: FloatView, start: Point) -> Iterator[Poi
     if min(view.n, view.p) > _ALWAYS_EXACT:
         found = search(scaled, floats, start, FLOAT64)
         yield found
+        if len(start.support):  # At a tiny lam, float64 can spoil a guess that had the right signs.
+            yield start
         start = min(found, start, key=lambda point: view.profiled_objective(point.values, point.support))
     yield from _rising(scaled, floats, start, mpfr_arithmetic)
 

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from lassocert.certificate.column_kernels import L1_LO
 from lassocert.certificate.duality import best_intercept, certificates
 from lassocert.certificate.frame import Frame, OutOfReach, Sweep
 from lassocert.certificate.gram import sweep_from_gram
@@ -17,6 +18,7 @@ from lassocert.solvers.survey import survey
 
 DEFAULT_ITERATIONS = {"auto": 500, "cd": 2_000, "fista": 10_000}
 _PATIENCE = 4
+_COSTLY_SUPPORT = 1000
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,12 @@ class Descent:
             )
             is_stuck = state.worst <= state.noise or idle >= _PATIENCE
             if state.worst <= max(state.goal, _PATIENCE * state.noise):
-                for certificate in self._certificates(penalty):
+                # Sharper certificates need the support's Gram matrix, which costs far more than descent.
+                waits = state.support > _COSTLY_SUPPORT and not self.auto.is_exact and penalty[L1_LO].all()
+                is_last_chance = is_stuck or state.worst <= _PATIENCE * state.noise
+                for certificate in islice(
+                    self._certificates(penalty), 1 if waits and not is_last_chance else None
+                ):
                     if certificate.verdict == "optimal":
                         self.history[-1:] = [certificate]
                         return certificate
