@@ -49,12 +49,12 @@ def chunk_rows(width: int) -> int:
 
 
 def load_in_parts(
-    parts: Sequence[tuple[SteadyFile, int, Reader]], groups: Sequence[Sequence[int]]
+    parts: Sequence[tuple[SteadyFile, int, Reader]], groups: Sequence[Sequence[int]], readers: int
 ) -> list[Stream | np.ndarray]:
     """A stream for each group of columns. A single column, such as the target, comes into memory."""
     loaded: list[Stream | np.ndarray] = []
     for group in groups:
         reads = [Part(height, partial(file.chunks, read, group)) for file, height, read in parts]
-        stream = Stream(reads, len(group))
+        stream = Stream(reads, len(group), readers)
         loaded.append(stream if len(group) > 1 else stream.gathered())
     return loaded

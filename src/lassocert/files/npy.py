@@ -11,6 +11,7 @@ from lassocert.files import chunked
 from lassocert.files.arrays import ArrayTable
 from lassocert.files.table import ReadOptions, reading
 
+_READERS = 4  # Each holds a part, so memory must not grow with the cores.
 _CHUNKS_PER_PART = 16
 _CHUNKS_PER_COLUMN_READ = 4
 
@@ -31,7 +32,8 @@ class NpyTable(ArrayTable):
             return super().load(*groups)
         read = self._read_by_columns if self._by_columns else self._read_by_rows
         spans = [range(top, min(top + step, height)) for top in range(0, height, step)]
-        return chunked.load_in_parts([(self._file, len(span), partial(read, span)) for span in spans], groups)
+        parts = [(self._file, len(span), partial(read, span)) for span in spans]
+        return chunked.load_in_parts(parts, groups, _READERS)
 
     def _read_by_rows(self, span: range, group: Sequence[int]) -> Iterator[np.ndarray]:
         """Each part has a map of its own, because closing that gives its pages back."""

@@ -96,7 +96,7 @@ class ParquetTable(FrameTable):
                 height = metadata.row_group(group).num_rows
                 parts.append((piece, height, partial(self._chunks, piece, metadata, group, top)))
                 top += height
-        return chunked.load_in_parts(parts, groups)
+        return chunked.load_in_parts(parts, groups, readers=1)  # A reader holds megabytes for each column.
 
     def read(self, numeric: Sequence[int]) -> pl.DataFrame:
         columns = numeric or range(self.width)

@@ -17,7 +17,6 @@ from lassocert.support.threads import blas_threads_borrowed, run_each, thread_co
 MOST_COLLECTED = 200_000_000
 """Values that may be brought into memory, for work that cannot be done chunk by chunk."""
 _FAN_IN = 16
-_MOST_READERS = 4  # Each holds buffers, so memory must not grow with the cores.
 
 Task = Callable[..., Any]
 
@@ -35,11 +34,12 @@ class Part:
 
 
 class Stream:
-    """Parts that are read in this process, several at once."""
+    """Parts that are read in this process, up to `readers` at once."""
 
     dtype = np.dtype(np.float64)
 
-    def __init__(self, parts: Sequence[Part], width: int) -> None:
+    def __init__(self, parts: Sequence[Part], width: int, readers: int = 1) -> None:
+        self._readers = readers
         self.parts = [part for part in parts if part.height]
         self.starts = [0, *accumulate(part.height for part in self.parts)]
         self.shape = (self.starts[-1], width)
@@ -82,7 +82,7 @@ class Stream:
         return self.total(partial(_apply, function))
 
     def _run(self, calls: list[tuple[Any, ...]]) -> Any:
-        size = -(-len(calls) // min(thread_count(), _MOST_READERS))
+        size = -(-len(calls) // min(thread_count(), self._readers))
         shares = [calls[first : first + size] for first in range(0, len(calls), size)]
         with blas_threads_borrowed():
             return _joined(
