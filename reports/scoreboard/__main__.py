@@ -25,11 +25,12 @@ from reports.scoreboard.confirming import repeat_wrongs
 
 ROOT = Path(__file__).resolve().parents[2]
 FORMAT, VERSION = "lassocert-scoreboard", 1
-SOLVERS = list(adapters.KNOWN)
-_SLOWEST = ("spark", "spark-lbfgs", "skglm", "celer", "statsmodels")
+# Spark's second route runs a job for every iteration, which is too slow for the whole suite.
+SOLVERS = [name for name in adapters.KNOWN if name != "spark-lbfgs"]
+_SLOWEST = ("spark", "skglm", "celer", "statsmodels")
 _SECONDS_TO_ECHO = 0.2
 # The JVM rounds alike everywhere, and an echo of a quick case can take skglm all its epochs.
-_WITHOUT_ECHOES = ("spark", "spark-lbfgs", "skglm")
+_WITHOUT_ECHOES = ("spark", "skglm")
 
 
 def main(argv: list[str] | None = None) -> None:

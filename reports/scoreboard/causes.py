@@ -29,20 +29,6 @@ _CONSTANT_COLUMN = Cause(
     " seen/sklearn-tiny-lambda",
     "It leaves out every constant column, even when no intercept can take that column's place.",
 )
-_SPARK = [
-    _CONSTANT_COLUMN,
-    Cause(
-        "Nearly parallel columns",
-        "conditioning/* offset/no-intercept-* seen/cond*",
-        "Its optimiser stops early and logs nothing. The adapter declares no stopping rule, so this is"
-        " `wrong` where a like stop by another library may be `loose`.",
-    ),
-    Cause(
-        "Columns with a mean of 1e6 or more",
-        "offset/*X-* offset/one-column-* offset/standardized-* offset/weighted-* seen/Xoff-1e9",
-        "Accuracy is lost, and from 1e8 such a column can be left out.",
-    ),
-]
 
 _CAUSES = {
     "sklearn": [
@@ -156,8 +142,20 @@ _CAUSES = {
             "The path never starts, because its tolerance is absolute.",
         ),
     ],
-    "spark": _SPARK,
-    "spark-lbfgs": _SPARK,
+    "spark": [
+        _CONSTANT_COLUMN,
+        Cause(
+            "Nearly parallel columns",
+            "conditioning/* offset/no-intercept-* seen/cond*",
+            "Its optimiser stops early and logs nothing. The adapter declares no stopping rule, so this is"
+            " `wrong` where a like stop by another library may be `loose`.",
+        ),
+        Cause(
+            "Columns with a mean of 1e6 or more",
+            "offset/*X-* offset/one-column-* offset/standardized-* offset/weighted-* seen/Xoff-1e9",
+            "Accuracy is lost, and from 1e8 such a column can be left out.",
+        ),
+    ],
 }
 
 

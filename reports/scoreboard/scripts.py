@@ -4,7 +4,6 @@ These calls share no code with the adapters, so a slip in an adapter shows as a 
 """
 
 import textwrap
-from functools import partial
 
 import numpy as np
 
@@ -163,7 +162,7 @@ def _cvxpy(request: Request, s: Settings) -> tuple[str, str]:
     return "import cvxpy as cp", "\n".join(lines)
 
 
-def _spark(request: Request, s: Settings, route: str | None = None) -> tuple[str, str]:
+def _spark(request: Request, s: Settings) -> tuple[str, str]:
     imports = [
         "from pyspark.ml.linalg import Vectors",
         "from pyspark.ml.regression import LinearRegression",
@@ -175,7 +174,6 @@ def _spark(request: Request, s: Settings, route: str | None = None) -> tuple[str
         fitIntercept=s.intercept,
         standardization=s.standardize,
         weightCol='"weight"' if s.w else None,
-        solver=route,
         tol=request.tol,
         maxIter=1000 if s.is_tight else None,
     )
@@ -237,5 +235,4 @@ _PYTHON_CALLS = {
     "mlpack": _mlpack,
     "cvxpy": _cvxpy,
     "spark": _spark,
-    "spark-lbfgs": partial(_spark, route='"l-bfgs"'),
 }

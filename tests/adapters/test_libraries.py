@@ -56,7 +56,7 @@ def solver(name):
     if name != "adelie":
         return adapters.load(name)
     if "ADELIE_PYTHON" not in os.environ:
-        pytest.skip("set ADELIE_PYTHON to an interpreter that has adelie")
+        pytest.fail("set ADELIE_PYTHON to an interpreter that has adelie, or deselect with -k 'not adelie'")
     return from_command(python_worker(name, os.environ["ADELIE_PYTHON"]))
 
 
@@ -119,7 +119,9 @@ def test_the_declared_convention_fits_and_its_rivals_do_not(name, rivals):
         on("adelie", "degenerate/constant-y", "refused", "status"),
         on("skglm", "scale/y-1e-6", "loose", "promise"),
         on("glum", "scale/y-1e-6", "loose", "promise"),
-        on("glum", "scale/X-1e-16", "wrong", "objective"),
+        on("glum", "scale/X-1e-16", "loose", "promise"),
+        on("cvxpy", "scale/X-1e-8", "loose", "promise"),
+        on("spark", "offset/one-column-1e8", "wrong", "objective"),
         on("cvxpy", "scale/y-1e12", "refused", "status"),
     ],
 )
@@ -127,6 +129,19 @@ def test_a_known_fault_is_found(name, id, verdict, rule):
     result = lc.check(solver(name), cases=id, tier="default")[id]
     assert result.verdict == verdict
     assert rule in [finding.rule for finding in result.findings]
+
+
+@pytest.mark.external
+def test_skglm_gets_all_the_epochs_that_it_takes_by_default():
+    report = lc.check(solver("skglm"), cases=["offset/one-column-1e4", "offset/sparse-X-1e2"], tier="default")
+    assert report.counts == {"right": 2}
+
+
+@pytest.mark.parametrize("rule", ["conic", "kkt_sum"])
+def test_an_absolute_tolerance_explains_a_miss_in_small_units_only(rule):
+    idle = lc.declare(lambda X, y, lam, tol=1e-8: (np.zeros(X.shape[1]), y.mean()), promise=rule)
+    report = lc.check(idle, cases=["scale/X-1e-12", "scale/X-1e-2"], tier="default")
+    assert [result.verdict for result in report.results] == ["loose", "wrong"]
 
 
 @pytest.mark.external

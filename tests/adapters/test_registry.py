@@ -39,7 +39,7 @@ def test_an_unknown_name_lists_the_known(plugin):
 def test_a_missing_library_says_how_to_get_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "glum", None)
     monkeypatch.delitem(sys.modules, "lassocert.conformance.adapters.glum", raising=False)
-    with pytest.raises(MissingExtra, match=r'glum is not installed.*pip install "\.\[peers\]"'):
+    with pytest.raises(MissingExtra, match=r'glum is not installed.*pip install .*"glum"'):
         adapters.load("glum")
 
 

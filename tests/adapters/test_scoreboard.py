@@ -37,7 +37,11 @@ def test_the_published_pages_and_baselines_cover_every_solver():
     listed = json.loads((ROOT / "reports/scoreboard/rows.json").read_text())["rows"]
     assert [row["name"] for row in listed] == SOLVERS
     assert (ROOT / "reports/scoreboard.md").read_text() == pages.scoreboard(listed)
+    assert (ROOT / "reports/faults.md").read_text() == pages.faults(listed)
     for row in listed:
         baseline = Baseline.load(ROOT / f"solvers/baselines/{row['name']}.json")
-        wrong = sum(entry.verdict == "wrong" for entry in baseline.entries.values())
-        assert (wrong, baseline.suite_version) == (row["confirmed"], SUITE_VERSION)
+        # A flaky entry may be wrong only with other rounding.
+        wrong = [entry for entry in baseline.entries.values() if entry.verdict == "wrong"]
+        assert sum(not entry.flaky for entry in wrong) <= row["confirmed"] <= len(wrong)
+        assert row["confirmed"] == row["counts"].get("wrong", 0)
+        assert baseline.suite_version == row["suite_version"] == SUITE_VERSION

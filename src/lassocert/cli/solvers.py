@@ -29,7 +29,7 @@ def run(args: argparse.Namespace) -> int:
     for name, installed, summary in rows:
         print(f"{name:<{widths[0]}}  {installed:<{widths[1]}}  {summary}")
     if missing:
-        print("\nTo get the rest (pip commands with a path run in a clone of lassocert):")
+        print("\nTo get the rest:")
     for how in dict.fromkeys(missing.values()):
         print(f"  {', '.join(name for name in missing if missing[name] == how)}: {how}")
     return 0
