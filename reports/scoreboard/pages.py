@@ -4,12 +4,13 @@ from collections.abc import Sequence
 from typing import Any
 
 from lassocert.conformance.exchange import TIERS
-from lassocert.conformance.result import LEVELS, VERDICTS
+from lassocert.conformance.result import LEVELS
 from lassocert.reports.markdown import code, table, text
 from reports.scoreboard.causes import INVALID, cause_of
 from reports.scoreboard.rows import SWEEPS, Row
 
 SECONDS = 600
+_MISSES = ("wrong", "crashed", "timeout", "refused", "warned", "loose")
 _COMMAND = "Made by `python -m reports.scoreboard --adelie ENV/bin/python`"
 
 
@@ -28,7 +29,8 @@ def scoreboard(rows: Sequence[Row]) -> str:
         "`core` is ordinary data, with ties and constant columns; a warning or a refusal fails there."
         " `robust` adds units, offsets and conditioning, and `extreme` adds overflow and invalid input, which"
         " few libraries claim to handle; on those two, a miss passes if the solver says so. At every level, a"
-        " miss that keeps the solver's own stopping rule passes as `loose`.",
+        " miss that keeps the solver's own stopping rule passes as `loose`. The last columns count the"
+        " misses, at all levels.",
         _levels(rows, "default"),
         f"At the two tiers there are {sum(row['counts'].get('wrong', 0) for row in rows)} `wrong` results, of"
         f" which {sum(row['confirmed'] for row in rows)} were repeated by a direct call of the library with"
@@ -81,7 +83,7 @@ def _fault(solver: str, fault: dict[str, Any]) -> str:
 
 def _levels(rows: Sequence[Row], tier: str) -> str:
     found = [row["tiers"][tier] for row in rows]
-    verdicts = [verdict for verdict in VERDICTS if any(verdict in each["counts"] for each in found)]
+    verdicts = [verdict for verdict in _MISSES if any(verdict in each["counts"] for each in found)]
     grid = [
         [
             f"[{row['name']}](faults.md#{row['name']})" if row["faults"] else row["name"],
