@@ -15,7 +15,7 @@ from scipy import sparse
 from benchmarks.peers.cells import load
 
 ROOT = Path(__file__).parents[2]
-ADELIE_VARIABLE = "LASSOCERT_ADELIE_PYTHON"
+ADELIE_VARIABLE = "ADELIE_PYTHON"
 REPEAT_FOR = 0.03  # Seconds. A quick call is repeated this long, and its best time counts.
 STEPS = 10
 

@@ -39,6 +39,10 @@ def test_dask_agrees_with_memory(kind, options, monkeypatch):
     assert_agrees(streamed, lc.Problem(X, Y, 0.01, **options))
 
 
+def test_y_may_be_a_dask_series():
+    assert (lc.Problem(X, dd.from_pandas(pd.Series(Y), npartitions=3), 1).y == Y).all()
+
+
 def test_work_that_needs_memory_collects_or_refuses(monkeypatch):
     streamed, problem = (lc.Problem(data, Y, 0.01) for data in (LAZY["array"](), X))
     assert lc.solve_reference(streamed, 20).rounded()[1] == lc.solve_reference(problem, 20).rounded()[1]

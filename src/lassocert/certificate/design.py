@@ -9,6 +9,7 @@ import numpy as np
 
 from lassocert.certificate import dense_kernels, sparse_kernels
 from lassocert.certificate.dense_kernels import RUN
+from lassocert.certificate.rounding import require_standard_arithmetic
 from lassocert.certificate.sparse_kernels import SPARSE_RUN
 from lassocert.problem.inputs import is_sparse
 from lassocert.problem.streams import Stream
@@ -218,6 +219,8 @@ def _sum_over_chunks(
     chunks: Iterable[np.ndarray],
     *vectors: np.ndarray,
 ) -> np.ndarray:
+    require_standard_arithmetic()  # This may be another machine.
+
     def sums() -> Iterator[np.ndarray]:
         start, count, height = 0, 0, _dense_height(width)
         for chunk in chunks:

@@ -116,7 +116,7 @@ def _as_array(values: Any, name: str) -> np.ndarray:
 
 def _may_hide_rounded_integers(values: Any, array: np.ndarray) -> bool:
     """NumPy rounds big integers when a list or a frame mixes them with floats."""
-    if hasattr(values, "columns"):
+    if hasattr(values, "columns") and array.ndim == 2:
         mixed = any("int64" in str(dtype).lower() for dtype in getattr(values, "dtypes", ()))
     else:
         mixed = isinstance(values, list | tuple)
