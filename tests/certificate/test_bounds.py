@@ -7,6 +7,7 @@ step inputs that are as wrong as their stated errors allow, with those errors ma
 import contextlib
 import itertools
 from dataclasses import replace
+from fractions import Fraction
 
 import numpy as np
 import pytest
@@ -14,13 +15,22 @@ from gmpy2 import mpq
 from scipy import sparse
 
 import lassocert as lc
-from lassocert.certificate.column_kernels import SPREAD_HI, SPREAD_LO, sizes
-from lassocert.certificate.duality import certificates
+from lassocert.certificate.column_kernels import (
+    SPREAD_HI,
+    SPREAD_LO,
+    bound_dual,
+    bound_solution,
+    shifted_intercept,
+    sizes,
+)
+from lassocert.certificate.convention import _widened
+from lassocert.certificate.duality import _pinned_dual, certificates
 from lassocert.certificate.fold_grams import FoldGrams
 from lassocert.certificate.frame import Frame, KnownGram, OutOfReach, Sweep
 from lassocert.certificate.gram import entry_error, gram, least_singular_value, sweep_from_gram
 from lassocert.certificate.rounding import UNIT, gamma
-from tests.certificate.campaign import optimum_of
+from lassocert.problem.restating import Restated
+from tests.certificate.campaign import in_threads, optimum_of
 from tests.certificate.generated import generate, streamed
 from tests.certificate.rational import RationalProblem, contradicted, ends, fractions, with_optimum
 
@@ -115,6 +125,7 @@ def test_a_sweep_from_the_gram_matrix_allows_for_every_stated_error():
         lengths = frame.norm * frame.unit
         spoilt = gram(frame, columns) + signs(rng) * error * np.outer(lengths, lengths)
         frame.known_gram = KnownGram(spoilt, error)
+        frame.y_spread = frame.y_spread * (1 + rng.choice([0, 0.2], 2) * [-1, 1])
         origin, coef = spoilt_sweep(rng, frame, np.zeros(problem.p)), rng.standard_normal(problem.p)
         ExactFrame(frame).assert_holds(frame, sweep_from_gram(frame, origin, columns, spoilt, coef))
 
@@ -131,6 +142,11 @@ def test_the_singular_value_allows_for_the_error_of_the_gram_matrix(error, is_pr
     assert any(bounds) == is_proved
 
 
+def test_the_singular_value_does_not_trust_the_factor(monkeypatch):
+    monkeypatch.setattr(np.linalg, "cholesky", lambda matrix: np.eye(len(matrix)))
+    assert least_singular_value(Frame(lc.Problem([[1, 1], [2, 2]], [0, 0], 0)), np.arange(2)) == 0
+
+
 @pytest.mark.parametrize(("mean", "spread"), [(0, 1), (1, 0), (1, 1), (-3, 1), (1, 0.3)])
 def test_sizes_allow_for_the_error_of_the_moments(mean, spread):
     norm, g = np.hypot(mean, spread), 0.01
@@ -138,6 +154,84 @@ def test_sizes_allow_for_the_error_of_the_moments(mean, spread):
         bound, shortest, longest = sizes(mean + first * norm, norm**2 * (1 + second), g)
         assert norm <= bound
         assert shortest <= spread <= longest
+
+
+def test_a_sweep_allows_for_the_error_of_its_sums():
+    for seed in range(150):
+        rng = np.random.default_rng(seed)
+        frame, g = Frame(tiny_problem(rng)), 0.01
+        exact, frame.rounding = ExactFrame(frame), g
+        D, E, v = (values.astype(float) for values in (exact.D, exact.E, exact.v))
+        norm, p = np.sqrt(v @ E**2), frame.problem.p
+        means = np.array([v @ E, v @ E**2, *(v * E @ D)])
+        means += signs(rng, 2 + p) * g * norm * [1, norm, *frame.norm]
+        frame.mean += signs(rng, p) * g * frame.norm * frame.problem.fit_intercept
+        exact.assert_holds(frame, frame._summary(frame.point(np.zeros(p)), 0.0, means * frame.total_weight))
+
+
+@pytest.mark.parametrize("positive", [False, True])
+def test_the_dual_terms_are_the_least_over_each_interval(positive):
+    rng = np.random.default_rng(0)
+    for _ in range(200):
+        coef, slopes = 4 * rng.standard_normal((2, 2)) * [rng.integers(2, size=2), [1, 1]]
+        radii, l1, l2 = 4 * rng.random((3, 2)) * rng.integers(2, size=(3, 2))
+        tau, total = bound_dual(coef, slopes, radii, positive, False, np.array([l1, l1 + 1, l2, l2 + 1]))
+        U = tau * (slopes + np.linspace(-1, 1, 5)[:, None] * radii)
+        past = np.maximum((U if positive else abs(U)) - l1, 0)
+        assert not past[:, l2 == 0].any()
+        terms = U * coef - past**2 / 2 / np.where(l2, l2, 1)
+        assert total == pytest.approx(terms.min(axis=0).sum(), rel=1e-9, abs=1e-12)
+
+
+def test_pinning_one_column_allows_for_how_it_moves_the_others():
+    frame = Frame(lc.Problem([[1, 3], [-1, -3]], [2, -2], 0))
+    (dual,) = _pinned_dual(frame, frame.first, np.array([0]), np.zeros(1), np.array([2.0]))
+    assert (abs(dual.slopes) <= dual.radii).all()  # Only the zero vector has no slope on the first column.
+    assert dual.distance >= 2
+
+
+@pytest.mark.parametrize(("l1", "l2", "largest"), [(2, 0, 4), (0, 0.25, 8), (0, 0, np.inf)])
+def test_the_solution_may_be_as_large_as_its_penalty_allows(l1, l2, largest):
+    frame = Frame(lc.Problem([[3], [-3]], [0, 0], 0, fit_intercept=False))
+    size, _ = bound_solution(8.0, np.ones(1), frame.columns, np.array([[l1], [9.0], [l2], [9.0]]))
+    assert size == pytest.approx(3 * largest, rel=1e-5)
+
+
+def test_the_intercept_is_shifted_in_doubled_precision():
+    shift, coef = np.array([1 + 2.0**-30, 3]), np.array([1 + 2.0**-30, -(2.0**-29)])
+    assert shifted_intercept(2.0**-28, 1.0, shift, coef, np.arange(2)) == (2.0**-60, 2 + 3 * 2.0**-28)
+
+
+def test_a_convention_allows_for_the_stated_error_of_its_penalty():
+    for seed in range(150):
+        rng = np.random.default_rng(seed)
+        problem = tiny_problem(rng)
+        factors = None if rng.random() < 0.5 else 30 * problem.penalty_factor
+        X = problem.X * rng.choice([-30, 1, 0.01])
+        problem = replace(problem, X=X, standardize=rng.random() < 0.5, penalty_factor=factors)
+        coef = rng.random(problem.p) * rng.choice([0.01, 30])
+        found = lc.certify(problem, coef)
+        widened = _widened(found, Restated(problem, Fraction(1, 4)))
+        meant = problem.with_lam(problem.lam * (1 + signs(rng) / 4))
+        facts = RationalProblem(meant).facts(coef, 0)
+        facts = with_optimum(facts, optimum_of(lc.solve_reference(meant)), ends(found.floor), 1e-8)
+        assert contradicted(widened, facts) == [], seed
+    scaled = _widened(found, Restated(problem, scale=Fraction(4)))
+    assert ends(scaled.floor) == pytest.approx([2 * end for end in ends(found.floor)], rel=1e-30, abs=0)
+
+
+@pytest.mark.parametrize("store", [np.asarray, sparse.csc_array])
+def test_a_block_of_the_gram_matrix(store):
+    frame = Frame(lc.Problem(store(np.random.default_rng(0).random((1100, 4))), np.ones(1100), 0))
+    columns = np.array([3, 0, 2])
+    for known in (0, 1, 2):
+        truth = np.corrcoef(sparse.csc_array(frame.problem.X).toarray().T[columns])[:, known:]
+        assert gram(frame, columns, known) == pytest.approx(truth, abs=1e-12)
+
+
+def test_a_coefficient_that_could_magnify_an_underflow_is_out_of_reach():
+    with pytest.raises(OutOfReach, match="coefficient is too large"):
+        Frame(lc.Problem([[0, 1], [0, -1]], [1, 2], 0), np.array([-(2.0**401), 1]))
 
 
 def test_the_frame_of_generated_problems():
@@ -174,6 +268,21 @@ def test_no_sum_is_deeper_than_its_count(store, light):
     total = mpq(frame.weights[0]) + (n - 1) * mpq(frame.weights[1])
     for computed in (frame.total_weight, frame.first.slopes[0] * frame.total_weight):
         assert abs(mpq(computed) / total - 1) <= frame.rounding / 2
+
+
+@in_threads()
+def test_short_blocks_do_not_shorten_the_sum_of_the_weights():
+    weights = np.append(1, np.full(1023, UNIT * (1 - 2.0**-10)))
+    frame = Frame(lc.Problem(np.ones((1024, 1)), np.ones(1024), 0, sample_weight=weights))
+    assert abs(mpq(frame.total_weight) / fractions(frame.weights).sum() - 1) <= frame.rounding / 2
+
+
+@pytest.mark.parametrize("slope", [np.nan, np.inf])
+def test_a_slope_that_is_not_finite_proves_nothing(slope):
+    frame = Frame(lc.Problem([[1, 1, 0], [-1, 0, 1]], [1, -1], 9))
+    frame.first.slopes[1] = slope
+    with pytest.raises(OutOfReach):
+        next(certificates(frame, frame.penalty(9.0), frame.first, 0.0, 1e-8))
 
 
 def test_the_total_weight_of_millions_of_rows():

@@ -164,6 +164,38 @@ def test_a_convention_widens_the_worst_columns(words):
             assert ends(size)[0] <= exact[column][0] <= ends(size)[1]
 
 
+@pytest.mark.parametrize(
+    ("options", "x_scale", "y_scale"),
+    [({"l1_ratio": 0.5}, 1, 1)]
+    + [
+        (options, 2.0 ** (7 * power), 2.0 ** (3 * power))
+        for options in ({}, {"standardize": True}, {"positive": True})
+        for power in (0, 100, -100)
+    ],
+)
+def test_float64_is_sharp_on_ordinary_data(options, x_scale, y_scale):
+    X, y = datasets.autoregressive(30, 6, 0.5)
+    X = X * [1, 3, 0.5, 1, 2, 0] + [0, 0, 0, 0, 0, 1]
+    lam = 0.1 * y_scale * (1 if "standardize" in options else x_scale)
+    problem = lc.Problem(X * x_scale, y * y_scale, lam, **options)
+    fit, rng = lc.solve(problem), np.random.default_rng(0)
+    assert not fit.beyond_float64
+    loose = lc.certify(problem, fit.coef * (1 + 1e-7), fit.intercept)
+    assert (loose.verdict, loose.proof.startswith("a dual point")) == ("optimal", True)
+    for _ in range(4):
+        coef = rng.uniform(0 if problem.positive else -1, 1, 6) * [1, 1, 1, 1, 0, 0] * (y_scale / x_scale)
+        found, exact = lc.certify(problem, coef, y_scale), exact_bounds(problem, coef, y_scale)
+        assert (found.verdict, "float64" in found.proof) == ("suboptimal", True)
+        assert [worst.column for worst in found.worst_columns] == [worst.column for worst in exact.worst]
+        for lo, hi in map(ends, (found.objective, found.kkt, found.optimum)):
+            assert hi - lo <= hi / 10**9
+
+
+@pytest.mark.parametrize(("value", "text"), [(Fraction(2, 3), "[0.666, 0.667]"), (-0.1, "[-0.101, -0.100]")])
+def test_an_enclosure_is_printed_outward(value, text):
+    assert lc.Enclosure.of(value).text() == text
+
+
 def test_huge_cancelling_coefficients_buy_no_pardon():
     problem = lc.Problem([[1, 1], [2, 2], [4, 4]], [1, 2, 3], 0)
     assert lc.certify(problem, [2.0**60, -(2.0**60)]).verdict == "suboptimal"
@@ -238,3 +270,5 @@ def test_an_enclosure_holds_exactly_its_float(value, exponent):
     enclosure = lc.Enclosure.between(value, value, exponent)
     assert exact in enclosure
     assert exact + Fraction(1, 2**5000) not in enclosure
+    assert exact - Fraction(1, 2**5000) not in enclosure
+    assert exact + Fraction(1, 3) in enclosure + lc.Enclosure.between(0, 1)
