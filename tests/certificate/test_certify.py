@@ -180,8 +180,9 @@ def test_float64_is_sharp_on_ordinary_data(options, x_scale, y_scale):
     problem = lc.Problem(X * x_scale, y * y_scale, lam, **options)
     fit, rng = lc.solve(problem), np.random.default_rng(0)
     assert not fit.beyond_float64
-    loose = lc.certify(problem, fit.coef * (1 + 1e-7), fit.intercept)
-    assert (loose.verdict, loose.proof.startswith("a dual point")) == ("optimal", True)
+    frame = Frame(problem, fit.coef * (1 + 1e-7))  # Loose enough that it may take a pinned dual point.
+    *_, sharpest = certificates(frame, frame.penalty(lam), frame.first, fit.intercept, 1e-8)
+    assert sharpest.verdict == "optimal"
     for _ in range(4):
         coef = rng.uniform(0 if problem.positive else -1, 1, 6) * [1, 1, 1, 1, 0, 0] * (y_scale / x_scale)
         found, exact = lc.certify(problem, coef, y_scale), exact_bounds(problem, coef, y_scale)
