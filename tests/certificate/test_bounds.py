@@ -186,6 +186,10 @@ def test_the_dual_terms_are_the_least_over_each_interval(positive):
 def test_pinning_one_column_allows_for_how_it_moves_the_others():
     frame = Frame(lc.Problem([[1, 3], [-1, -3]], [2, -2], 0))
     (dual,) = _pinned_dual(frame, frame.first, np.array([0]), np.zeros(1), np.array([2.0]))
+    (vague,) = _pinned_dual(
+        frame, frame.first._replace(slope_error=99.0), np.array([0]), np.zeros(1), np.ones(1)
+    )
+    assert vague.radii[1] >= 99 * frame.norm[1]
     assert (abs(dual.slopes) <= dual.radii).all()  # Only the zero vector has no slope on the first column.
     assert dual.distance >= 2
 
@@ -197,9 +201,25 @@ def test_the_solution_may_be_as_large_as_its_penalty_allows(l1, l2, largest):
     assert size == pytest.approx(3 * largest, rel=1e-5)
 
 
+@pytest.mark.parametrize(
+    ("X", "y", "lam"),
+    [([[1, 1], [1, 1.001], [0, 0]], [-1e9, -2e9, -9e9], 0), ([[2.0**-50], [0]], [2.0**-1074, 0], 1)],
+    ids=["large unpenalised coefficients", "underflow"],
+)
+def test_the_floor_is_enclosed(X, y, lam):
+    problem = lc.Problem(X, y, lam)
+    truth = lc.solve_reference(problem)
+    coef, intercept = truth.rounded()
+    frame = Frame(problem, coef)
+    *_, sharpest = certificates(frame, frame.penalty(problem.lam), frame.first, intercept, 1.0)
+    assert truth.floor.hi <= sharpest.floor.hi < np.inf
+    assert float(sharpest.floor.lo) == pytest.approx(16 * UNIT * np.sqrt(np.mean(np.square(y))), 1e-5, 0)
+
+
 def test_the_intercept_is_shifted_in_doubled_precision():
     shift, coef = np.array([1 + 2.0**-30, 3]), np.array([1 + 2.0**-30, -(2.0**-29)])
     assert shifted_intercept(2.0**-28, 1.0, shift, coef, np.arange(2)) == (2.0**-60, 2 + 3 * 2.0**-28)
+    assert shifted_intercept(-1.0, 2.0, shift, coef, np.arange(0)) == (-3, 3)
 
 
 def test_a_convention_allows_for_the_stated_error_of_its_penalty():
@@ -229,7 +249,9 @@ def test_a_block_of_the_gram_matrix(store):
         assert gram(frame, columns, known) == pytest.approx(truth, abs=1e-12)
 
 
-def test_a_coefficient_that_could_magnify_an_underflow_is_out_of_reach():
+def test_numbers_that_could_magnify_an_underflow_are_out_of_reach():
+    with pytest.raises(OutOfReach, match="weights span"):
+        Frame(lc.Problem([[1], [-1]], [1, 2], 0, sample_weight=[1, 2.0**399]))
     with pytest.raises(OutOfReach, match="coefficient is too large"):
         Frame(lc.Problem([[0, 1], [0, -1]], [1, 2], 0), np.array([-(2.0**401), 1]))
 

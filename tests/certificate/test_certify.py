@@ -16,6 +16,7 @@ from lassocert.certificate.exact import exact_bounds
 from lassocert.certificate.fold_grams import FoldGrams
 from lassocert.certificate.frame import Frame
 from lassocert.certificate.gram import gram, least_singular_value, sweep_from_gram
+from lassocert.certificate.verdict import PointBounds
 from lassocert.problem.streams import Part, Stream
 from tests import datasets
 from tests.certificate.campaign import ROUTES, in_threads, misses, trial
@@ -195,6 +196,24 @@ def test_float64_is_sharp_on_ordinary_data(options, x_scale, y_scale):
 @pytest.mark.parametrize(("value", "text"), [(Fraction(2, 3), "[0.666, 0.667]"), (-0.1, "[-0.101, -0.100]")])
 def test_an_enclosure_is_printed_outward(value, text):
     assert lc.Enclosure.of(value).text() == text
+
+
+@pytest.mark.parametrize(
+    ("objective", "verdict"),
+    [
+        ((2, 3), "optimal"),
+        ((2, 3.5), "undecided"),
+        ((9, 10), "undecided"),
+        ((13, 13), "undecided"),
+        ((13.5, 14), "suboptimal"),
+    ],
+)
+def test_a_verdict_must_hold_at_the_worst_end_of_each_enclosure(objective, verdict):
+    """The allowance is in [2, 11]."""
+    between = lc.Enclosure.between
+    point = PointBounds(between(*objective), between(0, 0), ())
+    found = lc.Certificate(np.zeros(1), 0.0, 1.5, point, between(1, 2), between(1, 4), "")
+    assert found.verdict == verdict
 
 
 def test_huge_cancelling_coefficients_buy_no_pardon():
