@@ -4,6 +4,7 @@ A run of all of it writes reports/speed.md. Select with -k, as in `-k "NCI60 and
 """
 
 from collections import defaultdict
+from dataclasses import replace
 from functools import partial
 from itertools import count
 
@@ -11,7 +12,7 @@ import pytest
 from threadpoolctl import threadpool_limits
 
 from benchmarks.peers import report
-from benchmarks.peers.cells import CELLS
+from benchmarks.peers.cells import ACCURACIES, CELLS
 from benchmarks.peers.contenders import OURS, PEERS, Bench
 from benchmarks.peers.floor import floor_of
 from benchmarks.peers.search import TIGHTEST, loosest, read_settings, step_of, tolerance
@@ -19,6 +20,8 @@ from benchmarks.peers.search import TIGHTEST, loosest, read_settings, step_of, t
 THREADS = (1, 2)
 QUICK = 0.02  # Seconds. A call this quick gets a second round on each thread count.
 SETTINGS = read_settings()
+for cell in CELLS:  # A peer that is quick to the smaller gap may be the quickest to the larger one too.
+    SETTINGS[cell.id] = SETTINGS[replace(cell, accuracy=min(ACCURACIES)).id] | SETTINGS[cell.id]
 RUNS = [(cell, who) for cell in CELLS for who in (OURS, *(PEERS[name] for name in SETTINGS[cell.id]))]
 
 

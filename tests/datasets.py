@@ -13,6 +13,9 @@ R_DATASETS = {
     "tissue_gene_expression": ("dslabs", "tissue_gene_expression", "x.MAML1", ["y"]),
     "Caravan": ("ISLR", "Caravan", "Purchase", []),
     "grants_test": ("modeldata", "grants_test", "class", []),
+    "cells": ("modeldata", "cells", "class", []),
+    "Chicago": ("modeldata", "Chicago", "ridership", []),
+    "hepatic_injury_qsar": ("modeldata", "hepatic_injury_qsar", "class", []),
 }
 
 

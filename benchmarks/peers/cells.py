@@ -27,7 +27,8 @@ GROUPS = {
     "sparse": (("sparse_wide", "sparse_tall"), (10, 100)),
     "path": (("NCI60", "pd_speech", "ar_wide", "ar_tall"), (100,)),
     "cv": (("NCI60", "pd_speech", "ar_tall"), (100,)),
-    "untuned": (("tissue_gene_expression", "Caravan", "grants_test"), (10, 100, 1000)),
+    "more": (("diabetes", "tissue_gene_expression", "Caravan", "grants_test"), (10, 100)),
+    "untuned": (("cells", "Chicago", "hepatic_injury_qsar"), (10, 100, 1000)),
 }
 
 

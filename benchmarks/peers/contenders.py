@@ -17,6 +17,7 @@ from benchmarks.peers.cells import load
 ROOT = Path(__file__).parents[2]
 ADELIE_VARIABLE = "ADELIE_PYTHON"
 REPEAT_FOR = 0.03  # Seconds. A quick call is repeated this long, and its best time counts.
+TWICE_UNDER = 0.3  # Seconds. A first call pays for fresh memory, which matters below this.
 STEPS = 10
 
 
@@ -98,6 +99,7 @@ class Bench(ExitStack):
             "threads": threads,
             "cap": cap,
             "repeat_for": REPEAT_FOR,
+            "twice_under": TWICE_UNDER,
             "answers": str(file),
         }
         worker = self._worker(contender.library)

@@ -3,7 +3,7 @@
     python -m benchmarks.peers.search [PATTERN]
 
 searches the cells whose id matches, and stores the peers that are near the fastest in settings.json.
-It counts CPU time on one thread (Linux only), so other load on the machine matters little.
+It counts CPU time on one thread (Linux only).
 """
 
 import json
@@ -17,7 +17,7 @@ from pathlib import Path
 from threadpoolctl import threadpool_limits
 
 from benchmarks.peers.cells import ACCURACIES, CELLS
-from benchmarks.peers.contenders import PEERS, REPEAT_FOR, Bench
+from benchmarks.peers.contenders import PEERS, REPEAT_FOR, TWICE_UNDER, Bench
 from lassocert.support.atomic import write_text
 
 SETTINGS = Path(__file__).with_name("settings.json")
@@ -87,7 +87,7 @@ def search_cell(bench, cell, known):
         first = (twin or path).get(name, [None])[0]
         if first is None and (tol := easier.get(name, [None])[0]):
             first = tol * (cell.accuracy / max(ACCURACIES)) ** (peer.gap_power or 1)
-        trial = partial(bench.run, peer, cell, cap=1.1 * limit + 2 * REPEAT_FOR)
+        trial = partial(bench.run, peer, cell, cap=1.1 * limit + 2 * REPEAT_FOR + 2 * min(limit, TWICE_UNDER))
         found[name] = loosest(trial, peer, cell.accuracy, first, limit)
         if found[name][0]:
             fastest = min(fastest, found[name][1])

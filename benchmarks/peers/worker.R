@@ -45,7 +45,7 @@ cpu_clock <- function(pid = Sys.getpid()) scan(sprintf("/proc/%d/schedstat", pid
 
 measure <- function(request, data, clock) {
   times <- c()
-  while (sum(times) < request$repeat_for) {
+  while (sum(times) < request$repeat_for || (length(times) == 1 && times < request$twice_under)) {
     started <- clock()
     fits <- if (request$folds) cross_validate(request, data$X, data$y) else list(solve_path(request, data$X, data$y))
     times <- c(times, clock() - started)

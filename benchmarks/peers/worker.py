@@ -51,7 +51,7 @@ def measure(request, call, X, y, pools, clock):
         threads = 1  # They go to the folds.
     times = []
     with pools.limit(limits=threads):
-        while sum(times) < request["repeat_for"]:
+        while sum(times) < request["repeat_for"] or (len(times) == 1 and times[0] < request["twice_under"]):
             started = clock()
             answer = timed()
             times.append(clock() - started)

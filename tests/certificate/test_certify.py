@@ -80,6 +80,18 @@ def test_enclosures_hold_over_many_blocks_and_threads(store, lam):
         assert misses(certificate, exact_certificate(problem, coef, fit.intercept)) == []
 
 
+def test_enclosures_hold_when_threads_share_the_columns(monkeypatch):
+    monkeypatch.setattr("lassocert.certificate.design._ENTRIES_PER_THREAD", 100)
+    monkeypatch.setattr("lassocert.certificate.design.thread_count", lambda: 3)
+    X, y = datasets.autoregressive(37, 101, 0.5)
+    problem = lc.Problem(np.asfortranarray(X), y, 1.0)
+    fit = lc.solve(problem)
+    for coef, verdict in ((fit.coef, "optimal"), (fit.coef + np.eye(101)[-1], "suboptimal")):
+        certificate = lc.certify(problem, coef, fit.intercept)
+        assert (certificate.verdict, "float64" in certificate.proof) == (verdict, True)
+        assert misses(certificate, exact_certificate(problem, coef, fit.intercept)) == []
+
+
 @pytest.mark.parametrize("seed", range(20))
 def test_a_sweep_from_the_gram_matrix_is_sound(seed):
     rng = np.random.default_rng(seed)

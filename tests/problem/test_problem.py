@@ -77,3 +77,11 @@ def test_column_names_reach_the_results(frame):
     assert lc.solve(problem).feature_names == ("age", "<b>")
     assert certificate.worst_columns[0].name == "<b>"
     assert "&lt;b&gt;" in certificate._repr_html_()
+
+
+def test_tidying_a_sparse_integer_matrix_later_does_not_change_the_problem():
+    X = sparse.csr_array([[9, 1], [2, 3], [4, 0]])
+    X.data[0] = 0
+    problem = lc.Problem(X, [1, 2, 3], 0.1)
+    X.eliminate_zeros()
+    assert problem.X.toarray().tolist() == [[0, 1], [2, 3], [4, 0]]

@@ -1,6 +1,7 @@
 import signal
 import threading
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 from decimal import Decimal
 from fractions import Fraction
 
@@ -10,6 +11,7 @@ from scipy import sparse
 
 import lassocert as lc
 from lassocert.join import lambda_max, solve_each
+from lassocert.support.threads import thread_count
 from tests import datasets
 from tests.certificate.campaign import generate
 
@@ -170,7 +172,7 @@ def test_a_misleading_sample_of_tall_data_changes_no_answer(trap, monkeypatch):
     elif trap == "constant":
         X[:, ::2] = 3
     elif trap == "unweighted":
-        weights = np.arange(9000) % 576 > 200
+        weights = np.arange(9000) % 384 > 200
     problem = lc.Problem(X, y, datasets.lambda_max(X, y) / 30, sample_weight=weights)
     fit = lc.solve(problem)
     monkeypatch.setattr("lassocert.solvers.sketch._WIDTHS", ())
@@ -209,6 +211,14 @@ def test_long_sparse_rows_do_not_blur_the_proof():
     fit = lc.solve(problem)
     assert not fit.beyond_float64
     assert "float64" in lc.certify(problem, fit.coef, fit.intercept).proof
+
+
+@pytest.mark.parametrize("tol", [0.3, 1e-2, 1e-4])
+def test_a_loose_tolerance_buys_no_costlier_proof(tol, monkeypatch):
+    monkeypatch.setattr("lassocert.certificate.duality.least_singular_value", None)
+    X, y = datasets.latent_factors(400, 1500)
+    fit = lc.solve(lc.Problem(X, y, datasets.lambda_max(X, y) / 30), tol=tol)
+    assert not fit.beyond_float64
 
 
 def test_standardized_coefficients():
@@ -291,3 +301,12 @@ def test_ctrl_c_stops_a_long_solve():
 def test_bad_settings_are_named(keywords, cause):
     with pytest.raises(ValueError, match=cause):
         lc.solve(lc.Problem(*TEXTBOOK, 1), **keywords)
+
+
+def test_solves_in_several_threads_give_blas_its_threads_back():
+    X, y = datasets.latent_factors(2200, 500)
+    problem, before = lc.Problem(X, y, 0.1), thread_count()
+    with ThreadPoolExecutor(3) as pool:
+        fits = list(pool.map(lc.solve, [problem] * 6))
+    assert thread_count() == before
+    assert all(fit.coef == pytest.approx(fits[0].coef) for fit in fits)

@@ -84,9 +84,11 @@ def add_sums_by_columns(
     w: ndarray,
     q: ndarray,
     sums: ndarray,
+    share: tuple[int, int],
 ) -> None:
+    """For the columns in range(*share)."""
     rows, with_moments = len(q), len(sums) > 1
-    for j in range(len(scale)):
+    for j in range(share[0], share[1]):
         at, factor, offset = start + j * stride, splat(scale[j]), splat(-shift[j])
         product = first = second = absolute = splat(0.0)
         for i in range(0, rows, LANES):

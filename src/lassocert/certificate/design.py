@@ -1,123 +1,25 @@
 """X as blocks of rows. Everything that a proof or a solver needs from X is a sum over those blocks."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import nullcontext
 from functools import cached_property, partial
-from itertools import pairwise
-from typing import Any, Protocol
+from typing import Any
 
 import numpy as np
 
-from lassocert.certificate import dense_kernels, sparse_kernels
+from lassocert.certificate.blocks import Block, DenseBlock, SparseBlock
 from lassocert.certificate.dense_kernels import RUN
 from lassocert.certificate.rounding import require_standard_arithmetic
 from lassocert.certificate.sparse_kernels import SPARSE_RUN
 from lassocert.problem.inputs import is_sparse
 from lassocert.problem.streams import Stream
 from lassocert.support.simd import LANES
-from lassocert.support.threads import blas_threads_borrowed, run_each, thread_count
+from lassocert.support.threads import own_threads, run_each, thread_count
 
 _BLOCK_ENTRIES = 2**18
 _MOST_BLOCK_ROWS = 4 * RUN
 _ENTRIES_PER_THREAD = 2**19
 _SPARSE_COST = 4  # Of one stored entry, in dense ones.
-
-
-class Block(Protocol):
-    """Consecutive rows of X, read as d_ij = x_ij * scale_j - shift_j."""
-
-    rows: slice
-
-    def subtract_fit(
-        self,
-        scale: np.ndarray,
-        shift: np.ndarray,
-        coef: np.ndarray,
-        support: np.ndarray,
-        residual: np.ndarray,
-    ) -> None: ...
-
-    def add_sums(
-        self, scale: np.ndarray, shift: np.ndarray, w: np.ndarray, q: np.ndarray, sums: np.ndarray
-    ) -> None:
-        """Fill `sums`, which comes zeroed, as `dense_kernels` describes."""
-
-
-class DenseBlock:
-    def __init__(self, X: np.ndarray, rows: slice) -> None:
-        self.rows = rows
-        self.by_columns = X.flags.f_contiguous
-        flat = X.ravel(order="K").view()
-        flat.flags.writeable = False  # One compiled version then serves writable and read-only X.
-        self.where: Any = (
-            (flat, rows.start, len(X)) if self.by_columns else (flat, rows.start * X.shape[1], X.shape[1])
-        )
-
-    def subtract_fit(
-        self,
-        scale: np.ndarray,
-        shift: np.ndarray,
-        coef: np.ndarray,
-        support: np.ndarray,
-        residual: np.ndarray,
-    ) -> None:
-        if self.by_columns:
-            dense_kernels.subtract_fit_by_columns(*self.where, scale, shift, coef, support, residual)
-        else:
-            groups = np.bincount(support // LANES).nonzero()[0] * LANES
-            dense_kernels.subtract_fit_by_rows(*self.where, scale, shift, coef, groups, residual)
-
-    def add_sums(
-        self, scale: np.ndarray, shift: np.ndarray, w: np.ndarray, q: np.ndarray, sums: np.ndarray
-    ) -> None:
-        add = dense_kernels.add_sums_by_columns if self.by_columns else dense_kernels.add_sums_by_rows
-        add(*self.where, scale, shift, w, q, sums)
-
-    def gather(self, columns: np.ndarray, affine: np.ndarray, root_w: np.ndarray) -> np.ndarray:
-        """The chosen columns, transformed as `dense_kernels.gather_by_columns` describes, rows by columns."""
-        if self.by_columns:
-            out = np.empty((len(columns), len(root_w)))
-            dense_kernels.gather_by_columns(*self.where, columns, affine, root_w, out)
-            return out.T
-        out = np.empty((len(root_w), len(columns)))
-        dense_kernels.gather_by_rows(*self.where, columns, affine, root_w, out)
-        return out
-
-
-class SparseBlock:
-    """A CSC matrix is always one block, whose columns are shared between `threads`."""
-
-    def __init__(self, X: Any, rows: slice, threads: int = 1) -> None:
-        self.rows, self.threads = rows, threads
-        self.by_columns = X.format == "csc"
-        starts = X.indptr if self.by_columns else X.indptr[rows.start : rows.stop + 1]
-        self.where = (X.data, unsigned(X.indices), unsigned(starts))
-
-    def subtract_fit(
-        self,
-        scale: np.ndarray,
-        shift: np.ndarray,
-        coef: np.ndarray,
-        support: np.ndarray,
-        residual: np.ndarray,
-    ) -> None:
-        if self.by_columns:
-            sparse_kernels.subtract_fit_by_columns(*self.where, scale, shift, coef, support, residual)
-        elif len(support):
-            sparse_kernels.subtract_fit_by_rows(*self.where, scale, shift, coef, residual)
-
-    def add_sums(
-        self, scale: np.ndarray, shift: np.ndarray, w: np.ndarray, q: np.ndarray, sums: np.ndarray
-    ) -> None:
-        if self.by_columns:
-            starts, is_unweighted = self.where[2], len(sums) == 1 or (w == 1).all()
-            cuts = starts.searchsorted(np.linspace(0, starts[-1], self.threads + 1).astype(starts.dtype))
-            add = partial(sparse_kernels.add_sums_by_columns, *self.where, scale, shift)
-            run_each(partial(add, w[:0] if is_unweighted else w, q, sums), list(pairwise(cuts.tolist())))
-            return
-        table = np.zeros((len(scale), 6))
-        table[:, 0], table[:, 1] = scale, shift
-        sparse_kernels.add_sums_by_rows(*self.where, w, q, table)
-        sums[:] = table.T[2 : 2 + len(sums)]
 
 
 class Design:
@@ -129,8 +31,10 @@ class Design:
         n, p = X.shape
         shares = X.size * (_SPARSE_COST if self.is_sparse else 1) // _ENTRIES_PER_THREAD
         self._threads = min(thread_count(), shares) if shares > 1 else 1
+        self._whole: Block | None = None
         if self.is_sparse and X.format == "csc":
-            self.blocks: list[Any] = [SparseBlock(X, slice(0, n), self._threads)]
+            self._whole = SparseBlock(X, slice(0, n), self._threads)
+            self.blocks: list[Any] = [self._whole]
             self.depth = min(n, SPARSE_RUN) + n // SPARSE_RUN + 4
             """The most additions that any term passes through in `sum_over_blocks`."""
             return
@@ -143,9 +47,20 @@ class Design:
         self.product_depth = height + len(self.blocks)
         """The same for a task that calls BLAS on a dense block."""
         self.depth = (height + 3 if self.is_sparse else height // LANES + 16) + len(self.blocks)
+        if (
+            not self.is_sparse
+            and X.flags.f_contiguous
+            and self._threads > 1
+            and n <= min(p, _MOST_BLOCK_ROWS)
+        ):
+            # Short columns are read faster whole, each by one thread.
+            self._whole, self.depth = DenseBlock(X, slice(0, n), self._threads), n // LANES + 17
 
     def sum_over_blocks(self, task: Callable[..., np.ndarray], *row_vectors: np.ndarray) -> np.ndarray:
         """The sum of task(block, *that block's part of each vector), using several cores where that pays."""
+        return task(self._whole, *row_vectors) if self._whole else self._shared_out(task, row_vectors)
+
+    def _shared_out(self, task: Callable[..., np.ndarray], row_vectors: Sequence[np.ndarray]) -> np.ndarray:
         if len(self.blocks) == 1:
             return task(self.blocks[0], *row_vectors)
         size = -(-len(self.blocks) // self._threads)
@@ -153,11 +68,20 @@ class Design:
         return _added(run_each(lambda blocks: _sum_in_turn(blocks, task, row_vectors), shares))
 
     def sum_over_dense_blocks(self, task: Callable[..., np.ndarray], *row_vectors: np.ndarray) -> np.ndarray:
-        """The same for a task that calls BLAS. Given many blocks, it is faster to share those out."""
-        if self._threads == 1 or len(self.blocks) < 4 * self._threads:
+        """The same for a task that calls BLAS."""
+        if not self._takes_cores:
             return _sum_in_turn(self.blocks, task, row_vectors)
-        with blas_threads_borrowed():
-            return self.sum_over_blocks(task, *row_vectors)
+        with own_threads():
+            return self._shared_out(task, row_vectors)
+
+    def cores(self) -> Any:
+        """A context for many passes, in which BLAS's threads stay asleep if ours do better."""
+        return own_threads() if self._takes_cores else nullcontext()
+
+    @property
+    def _takes_cores(self) -> bool:
+        """Many threads with a short block each would spend more on their Gram matrices than BLAS does."""
+        return self._threads == 2 or 1 < self._threads <= len(self.blocks) // 4
 
     def shifts(self, pivot: int, weights: np.ndarray) -> np.ndarray:
         """Row `pivot`, but zero for a sparse column that is missing from a row with weight."""
@@ -199,6 +123,7 @@ class StreamedDesign:
         return self.X.total(partial(_sum_over_chunks, task, self.X.shape[1], self._most_blocks), *row_vectors)
 
     sum_over_dense_blocks = sum_over_blocks
+    cores = nullcontext
 
     def shifts(self, pivot: int, weights: np.ndarray) -> np.ndarray:
         return self.X.row(pivot)
@@ -236,10 +161,6 @@ def _sum_over_chunks(
             start += len(chunk)
 
     return _added(sums())
-
-
-def unsigned(indices: np.ndarray) -> np.ndarray:
-    return np.ascontiguousarray(indices).view(np.uint32 if indices.itemsize == 4 else np.uint64)
 
 
 def _sum_in_turn(

@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from lassocert.certificate.design import DenseBlock
+from lassocert.certificate.blocks import DenseBlock
 from lassocert.certificate.frame import Frame, KnownGram
 from lassocert.certificate.gram import affine_of, entry_error
 from lassocert.certificate.rounding import SLACK, gamma

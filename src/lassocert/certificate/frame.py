@@ -13,9 +13,10 @@ from typing import NamedTuple
 import numpy as np
 
 from lassocert.certificate import column_kernels
+from lassocert.certificate.blocks import Block
 from lassocert.certificate.column_kernels import COMFORTABLE, NORM, SHIFT, SPREAD_HI, SPREAD_LO, sizes
 from lassocert.certificate.dense_kernels import RUN, weigh
-from lassocert.certificate.design import Block, design_of
+from lassocert.certificate.design import design_of
 from lassocert.certificate.rounding import SLACK, UNIT, gamma, require_standard_arithmetic
 from lassocert.problem import Problem
 from lassocert.support.simd import LANES

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 
 from lassocert.certificate import sparse_kernels
+from lassocert.certificate.blocks import DenseBlock, unsigned
 from lassocert.certificate.column_kernels import MEAN, UNIT
 from lassocert.certificate.dense_kernels import RUN
-from lassocert.certificate.design import DenseBlock, unsigned
 from lassocert.certificate.frame import Frame, Sweep
 from lassocert.certificate.rounding import SLACK, at_least_zero, down, gamma, up
 

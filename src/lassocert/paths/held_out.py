@@ -51,16 +51,18 @@ def held_out_errors(
     exponent = max(int(np.frexp(float(np.abs(problem.y).max()))[1]), -1000)
     order = largest_first(lams)
     solve = partial(join.solve_each, lams=lams[order].tolist(), method=method, tol=tol)
-    grams = (
-        _shared_grams(problem, folds)
-        if method == "auto" and COLUMNS_PER_PASS * len(lams) >= problem.p
-        else None
-    )
+    at_once = effective_n_jobs(n_jobs)
+    with threadpool_limits(at_once, "blas") if at_once > thread_count() else nullcontext():
+        grams = (
+            _shared_grams(problem, folds)
+            if method == "auto" and COLUMNS_PER_PASS * len(lams) >= problem.p
+            else None
+        )
     tasks = (
         delayed(_one_fold)(problem, fold, solve, grams and partial(grams.without, number), exponent)
         for number, fold in enumerate(folds)
     )
-    at_once = effective_n_jobs(n_jobs)  # Folds that run together share BLAS's threads between them.
+    # Folds that run together share BLAS's threads between them.
     with threadpool_limits(max(1, thread_count() // at_once), "blas") if at_once > 1 else nullcontext():
         running = Parallel(n_jobs, prefer="threads", return_as="generator")(tasks)
         errors, refined = zip(*with_progress(running, len(folds), "Folds", progress), strict=True)

@@ -13,12 +13,13 @@ from typing import Any
 import numpy as np
 
 from lassocert.problem.streams import DaskStream, Stream, is_dask
+from lassocert.support.threads import own_threads, run_each
 
 Scalar = float | Fraction
 
 _LARGEST_EXACT_INTEGER = 2**53
 _MOST_DECIMAL_EXPONENT = 100_000  # Keeps Decimal("1e999999999") from filling the memory.
-_BLAS_SIZE = 20_000
+_BLAS_SIZE, _ENTRIES_PER_THREAD = 2**18, 2**19
 
 
 def is_sparse(matrix: Any) -> bool:
@@ -164,6 +165,13 @@ def _all_finite(array: np.ndarray) -> bool:
         return bool(np.isfinite(array).all())
     # A sum of squares is the fastest pass with no temporary. Only overflow needs a second look.
     flat = array.ravel(order="K")
+    with own_threads() as count:
+        return all(
+            run_each(_is_finite, np.array_split(flat, min(count, flat.size // _ENTRIES_PER_THREAD or 1)))
+        )
+
+
+def _is_finite(flat: np.ndarray) -> bool:
     with np.errstate(all="ignore"):
         return math.isfinite(flat @ flat) or (math.isfinite(flat.min()) and math.isfinite(flat.max()))
 
@@ -172,7 +180,8 @@ def _checked_sparse(matrix: Any) -> Any:
     if matrix.format not in ("csr", "csc"):
         matrix = matrix.tocsc()
     # A fresh wrapper shares the arrays but not SciPy's cached flags, and the checks may then edit it.
-    matrix = type(matrix)((matrix.data, matrix.indices, matrix.indptr), shape=matrix.shape, copy=False)
+    given = matrix.data, matrix.indices, matrix.indptr
+    matrix = type(matrix)(given, shape=matrix.shape, copy=False)
     _require_valid_indices(matrix)
     if not matrix.has_canonical_format:
         matrix = matrix.copy()
@@ -181,6 +190,9 @@ def _checked_sparse(matrix: Any) -> Any:
     if data.dtype == object:
         raise ValueError("a sparse X must hold values that float64 stores exactly; pass a dense array")
     matrix.data = np.ascontiguousarray(data)
+    shared = list(map(np.may_share_memory, given, (matrix.data, matrix.indices, matrix.indptr)))
+    if any(shared) and not all(shared):  # An edit of X in place would then scramble ours.
+        matrix = matrix.copy()
     if not _all_finite(data):
         entries = matrix.tocoo()
         first = int(np.argmin(np.isfinite(entries.data)))

@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from lassocert.support.threads import blas_threads_borrowed, run_each, thread_count
+from lassocert.support.threads import own_threads, run_each
 
 MOST_COLLECTED = 200_000_000
 """Values that may be brought into memory, for work that cannot be done chunk by chunk."""
@@ -82,9 +82,9 @@ class Stream:
         return self.total(partial(_apply, function))
 
     def _run(self, calls: list[tuple[Any, ...]]) -> Any:
-        size = -(-len(calls) // min(thread_count(), self._readers))
-        shares = [calls[first : first + size] for first in range(0, len(calls), size)]
-        with blas_threads_borrowed():
+        with own_threads() as count:
+            size = -(-len(calls) // min(count, self._readers))
+            shares = [calls[first : first + size] for first in range(0, len(calls), size)]
             return _joined(
                 *run_each(lambda share: reduce(_joined, (_on_part(*call) for call in share)), shares)
             )

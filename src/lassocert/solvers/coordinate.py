@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 from numpy import ndarray
 
-from lassocert.certificate.design import unsigned
+from lassocert.certificate.blocks import unsigned
 from lassocert.certificate.frame import Frame
 from lassocert.certificate.gram import dense_columns, sparse_columns
 from lassocert.solvers.survey import GRADIENT, RIDGE, SCORE, THRESHOLD, Survey, X

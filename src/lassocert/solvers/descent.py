@@ -1,12 +1,13 @@
 """The loop that all methods share: sweep, stop if a certificate holds, improve."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
 from typing import Any
 
 import numpy as np
 
-from lassocert.certificate.column_kernels import L1_LO
+from lassocert.certificate.column_kernels import L1_LO, L2_LO
 from lassocert.certificate.duality import best_intercept, certificates
 from lassocert.certificate.frame import Frame, OutOfReach, Sweep
 from lassocert.certificate.gram import sweep_from_gram
@@ -18,7 +19,6 @@ from lassocert.solvers.survey import survey
 
 DEFAULT_ITERATIONS = {"auto": 500, "cd": 2_000, "fista": 10_000}
 _PATIENCE = 4
-_COSTLY_SUPPORT = 1000
 
 
 @dataclass(frozen=True)
@@ -51,6 +51,10 @@ class Descent:
         self.history: list[Certificate] = []
 
     def solve(self, lam: float) -> Certificate:
+        with self.frame.design.cores():
+            return self._solve(lam)
+
+    def _solve(self, lam: float) -> Certificate:
         frame, settings = self.frame, self.settings
         penalty, method = frame.penalty(lam), self._method()
         self.auto.begin(lam)
@@ -69,12 +73,8 @@ class Descent:
             )
             is_stuck = state.worst <= state.noise or idle >= _PATIENCE
             if state.worst <= max(state.goal, _PATIENCE * state.noise):
-                # Sharper certificates need the support's Gram matrix, which costs far more than descent.
-                waits = state.support > _COSTLY_SUPPORT and not self.auto.is_exact and penalty[L1_LO].all()
-                is_last_chance = is_stuck or state.worst <= _PATIENCE * state.noise
-                for certificate in islice(
-                    self._certificates(penalty), 1 if waits and not is_last_chance else None
-                ):
+                can_improve = not is_stuck and state.worst > _PATIENCE * state.noise
+                for certificate in self._attempts(penalty, can_improve):
                     if certificate.verdict == "optimal":
                         self.history[-1:] = [certificate]
                         return certificate
@@ -84,7 +84,10 @@ class Descent:
                     continue
             if is_stuck:
                 raise OutOfReach("rounding errors in float64 are too large")
-            self.sweep = self._sweep(method.improve(state) * frame.unit, trusts_gram)
+            x = method.improve(state)
+            with np.errstate(over="ignore"):  # The sweep refuses a point that is too large.
+                x = x * frame.unit
+            self.sweep = self._sweep(x, trusts_gram)
         if settings.method == "auto" and settings.max_iter is None:
             raise OutOfReach("float64 makes too little progress")
         raise RuntimeError(
@@ -104,6 +107,15 @@ class Descent:
         if trusts_gram and is_tall and known.full_gram is not None and not frame.first.coef.any():
             return sweep_from_gram(frame, frame.first, known.columns, known.full_gram, coef)
         return frame.sweep(coef)
+
+    def _attempts(self, penalty: np.ndarray, can_improve: bool) -> Iterator[Certificate]:
+        """The sharpest certificate needs the support's Gram matrix, and a round of `auto` costs less."""
+        remaining = self._certificates(penalty)
+        yield next(remaining)
+        if self.settings.method != "auto" or not can_improve:
+            yield from remaining
+        elif not (penalty[L1_LO] + penalty[L2_LO]).all():  # Unpenalised columns always need the second.
+            yield from islice(remaining, 1)
 
     def _certificates(self, penalty: np.ndarray) -> Any:
         intercept = best_intercept(self.frame, self.sweep)

@@ -8,14 +8,14 @@ import math
 
 import numpy as np
 
-from lassocert.certificate.design import DenseBlock
+from lassocert.certificate.blocks import DenseBlock
 from lassocert.certificate.frame import Frame
 from lassocert.certificate.gram import affine_of
 from lassocert.solvers.survey import GRADIENT, SCORE, THRESHOLD, Survey, X
 from lassocert.solvers.working_set import WorkingSet
 
 _WIDTHS = range(100, 1001)
-_ROWS_PER_COLUMN, _LEAST_SAVING, _RUN = 20, 4, 128
+_ROWS_PER_COLUMN, _LEAST_SAVING, _RUN = 30, 3, 128
 _MOST_FALL = 300  # From the first violation to the threshold. Past this, nearly every column is needed.
 _DAMPING = 1e-5  # Covers float32's rounding.
 

@@ -9,6 +9,7 @@ from numpy import ndarray
 from lassocert.certificate.column_kernels import L1_HI, L1_LO, L2_HI, L2_LO
 from lassocert.certificate.frame import LIMIT, Frame, OutOfReach, Sweep
 from lassocert.support.jit import kernel, subroutine
+from lassocert.support.simd import LANES, load, magnitude, total
 
 X, GRADIENT, THRESHOLD, RIDGE, SCORE = range(5)
 
@@ -34,15 +35,15 @@ class Survey(NamedTuple):
 
 
 def survey(frame: Frame, penalty: ndarray, sweep: Sweep, tol: float) -> Survey:
-    table = np.empty((SCORE + 1, len(sweep.coef)))
+    table, has_ridge = np.empty((SCORE + 1, len(sweep.coef))), frame.problem.l1_ratio < 1
     worst, support, size, cost = _fill(
-        sweep.coef, sweep.support, sweep.slopes, frame.unit, penalty, frame.problem.positive, table
+        sweep.coef, sweep.support, sweep.slopes, frame.unit, penalty, frame.problem.positive, has_ridge, table
     )
     if not math.isfinite(cost):
         raise OutOfReach("the penalty is too large")
     objective, spread = cost + sweep.length[1] ** 2 / 2, frame.y_spread[1]
     goal = tol * (min(spread, objective / size) if size else spread)
-    has_ridge = frame.problem.l1_ratio < 1 and bool(table[RIDGE].any())
+    has_ridge = has_ridge and bool(table[RIDGE].any())
     return Survey(table, worst, support, has_ridge, objective, 2.0**-50 * (spread + size), goal)
 
 
@@ -62,6 +63,7 @@ def _fill(
     unit: ndarray,
     penalty: ndarray,
     positive: bool,
+    has_ridge: bool,
     table: ndarray,
 ) -> tuple[float, int, float, float]:
     """The loops over all columns are short and have no branches, so that the compiler vectorises them."""
@@ -78,8 +80,10 @@ def _fill(
         threshold[j] = 2 * LIMIT if unit[j] == 0 else middle if middle < LIMIT else LIMIT
     low, high, overflows = penalty[L2_LO], penalty[L2_HI], 0
     for j in range(len(x)):
+        x[j] = ridge[j] = 0.0
+    for j in range(len(x) if has_ridge else 0):
         middle = (low[j] + high[j]) / 2 * unit[j] * unit[j]
-        x[j], ridge[j] = 0.0, middle if threshold[j] < LIMIT else 0.0
+        ridge[j] = middle if threshold[j] < LIMIT else 0.0
         overflows += not ridge[j] < LIMIT
     for j in range(len(x)):
         gradient[j] = slope = slopes[j] * unit[j]
@@ -92,9 +96,11 @@ def _fill(
             cost += abs(x[j]) * (threshold[j] + ridge[j] * abs(x[j]) / 2)
             score[j] = violation(x[j], gradient[j] - ridge[j] * x[j], threshold[j], positive)
     worst = 0.0
-    for j in range(len(x)):
-        if score[j] > 0:
-            worst = score[j] if score[j] > worst else worst
+    for j in range(0, len(x), LANES):  # Few columns violate, so most groups are passed over at once.
+        group = load(score, j, len(x) - j)
+        if total(group + magnitude(group)) != 0:
+            for k in range(j, min(j + LANES, len(x))):
+                worst = score[k] if score[k] > worst else worst
     for j in support:
         score[j] = score[j] if x[j] == 0 else math.inf
     return worst, count, size, cost

@@ -4,7 +4,7 @@ import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -26,10 +26,21 @@ def run_each(task: Callable[[Share], Result], shares: Sequence[Share]) -> list[R
 
 
 @contextmanager
-def blas_threads_borrowed() -> Iterator[None]:
-    """Hold BLAS to one thread while ours call it. The lock keeps two callers from restoring out of order."""
-    with _borrowing, _blas().limit(limits=1):
-        yield
+def own_threads() -> Iterator[int]:
+    """Hold BLAS to one thread, and give the number that it had, for `run_each` to use instead.
+
+    BLAS's threads spin for a while after each call, and would take half of each core from ours.
+    A caller that finds them already borrowed gets one thread, and does not wait.
+    """
+    if not _borrowing.acquire(blocking=False):
+        yield 1
+        return
+    try:
+        count = thread_count()
+        with _blas().limit(limits=1) if count > 1 else nullcontext():
+            yield count
+    finally:
+        _borrowing.release()
 
 
 @cache
