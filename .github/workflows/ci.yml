@@ -16,7 +16,6 @@ jobs:
       - uses: actions/setup-python@v5
         with:
           python-version: "3.11"
-      - run: pip install uv
       - run: .ci/run
 
   # Our own solvers, guarded as docs/ci.md tells others to guard theirs.
