@@ -27,7 +27,7 @@ ON_SOLVERS = {
     "lassocert diagnose glmnet": 0,
     "lassocert fuzz sklearn-lars --out bug.md": 1,
     "lassocert vectors vectors": 0,
-    "lassocert report sklearn.json --html page.html": 0,
+    "lassocert report sklearn.json --html page.html": 1,
     "lassocert diff sklearn.json glmnet.json": 1,
     "lassocert study": 0,
     "pytest test_lasso.py": 0,
