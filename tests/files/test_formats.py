@@ -1,5 +1,7 @@
 import datetime
 import io
+import subprocess
+import sys
 import zipfile
 from decimal import Decimal
 
@@ -52,7 +54,7 @@ WRITERS = {
     "sparse.mat": ("y", lambda path: scipy.io.savemat(path, {"A": sparse.csc_array(X), "y": Y})),
     "data.mtx": ("x2", lambda path: scipy.io.mmwrite(path, XY)),
     "sparse.mtx": ("x2", lambda path: scipy.io.mmwrite(path, sparse.coo_array(XY))),
-    "one.svm": ("label", lambda path: path.write_text(f"1 1:0.1\n0.7 1:{1 / 3} 2:-2\n3 2:1e-300\n")),
+    "one.svm": (None, lambda path: path.write_text(f"1 1:0.1\n0.7 1:{1 / 3} 2:-2\n3 2:1e-300\n")),
     "zero.svm": ("label", lambda path: path.write_text(f"1 0:0.1\n0.7 0:{1 / 3} 1:-2\n3 1:1e-300\n")),
 }
 
@@ -78,13 +80,20 @@ def test_a_damaged_file_is_named(tmp_path, name):
             read(path, target)
 
 
-def test_a_matlab_file_that_crashes_scipy_is_refused(tmp_path):
+def test_a_matlab_file_that_crashes_scipy_is_refused(tmp_path, capfd):
     scipy.io.savemat(tmp_path / "a.mat", {"X": X})
     content = bytearray((tmp_path / "a.mat").read_bytes())
     content[content.index(X.tobytes("F")) - 8] = 0  # The type of the values.
     (tmp_path / "a.mat").write_bytes(content)
     with pytest.raises(ValueError, match=r"a\.mat"):
         open_table(tmp_path / "a.mat")
+    assert capfd.readouterr().err == ""
+
+
+def test_a_script_reads_a_matlab_file_and_runs_once(tmp_path):
+    scipy.io.savemat(tmp_path / "a.mat", {"X": X})
+    (tmp_path / "plain.py").write_text("from lassocert import files\nprint(files.read('a.mat').X.shape)\n")
+    assert subprocess.check_output([sys.executable, "plain.py"], cwd=tmp_path, text=True) == "(3, 2)\n"
 
 
 def test_a_npy_file_reaches_the_problem_still_mapped(tmp_path):

@@ -4,7 +4,7 @@ import os
 from collections.abc import Sequence
 from typing import Any
 
-from lassocert.files.columns import Selection, choose
+from lassocert.files.columns import LABEL, Selection, choose
 from lassocert.files.dataset import Dataset, load
 from lassocert.files.formats import open_table
 from lassocert.files.table import ReadOptions
@@ -27,4 +27,6 @@ def read(
     """
     features, ignore = ([names] if isinstance(names, str) else names for names in (features, ignore))
     table = open_table(path, ReadOptions(**options))
+    if target is None and LABEL in table.vectors:
+        target = LABEL
     return load(table, choose(table, Selection(target, weights, features, ignore)))

@@ -1,5 +1,6 @@
 """Files that hold matrices: NumPy, MATLAB, Matrix Market and svmlight."""
 
+import faulthandler
 import math
 import re
 import zipfile
@@ -102,10 +103,10 @@ def read_npz(path: Path) -> dict[str, Any]:
 
 def read_mat(path: Path) -> dict[str, Any]:
     """In a process of its own, because one damaged byte can crash SciPy's reader."""
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-    from multiprocessing import get_context
+    # Unlike multiprocessing's, these workers do not run the caller's script again.
+    from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
 
-    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+    with ProcessPoolExecutor(1) as pool:
         try:
             return pool.submit(_load_mat, path).result()
         except BrokenProcessPool as error:
@@ -115,6 +116,7 @@ def read_mat(path: Path) -> dict[str, Any]:
 def _load_mat(path: Path) -> dict[str, Any]:
     from scipy import io
 
+    faulthandler.disable()  # A crash gets the caller's one message, and no dump of the stack.
     with reading(str(path), "a MATLAB file"):
         is_hdf5 = io.matlab.matfile_version(str(path))[0] == 2
         declared = [] if is_hdf5 else io.whosmat(str(path))
