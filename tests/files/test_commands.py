@@ -186,6 +186,7 @@ def test_an_intercept_is_never_assumed(run, bread, problem, write):
     outcome = run(*command)
     assert outcome.status == 2 and "--intercept" in outcome.err
     assert [run(*command, "--intercept", b0).status for b0 in (fit.intercept, "best", 0)] == [0, 0, 1]
+    assert run(*command, "--intercept", "best", "--convention", "penalized-intercept").status == 2
 
 
 @pytest.mark.parametrize("labels", [("(Intercept)", "(Intercept)"), ("X.Intercept.", "X.Intercept..1")])

@@ -243,6 +243,13 @@ def test_the_command_reads_a_users_own_file(tmp_path, capsys):
     assert capsys.readouterr().out.splitlines()[2].split()[::2] == ["0.25", "3.0"]
 
 
+def test_the_command_replaces_only_the_plots_of_a_study(tmp_path, capsys):
+    (tmp_path / "fit.png").write_text("mine")
+    assert main(["study", "--out", str(tmp_path)]) == 2
+    assert "fit.png is not from an earlier study" in capsys.readouterr().err
+    assert (tmp_path / "fit.png").read_text() == "mine"
+
+
 def test_the_plots_draw_what_was_measured():
     def doubtful(X, y, lam):
         warnings.warn("unsure", stacklevel=1)

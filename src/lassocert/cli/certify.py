@@ -48,6 +48,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(args: argparse.Namespace) -> int:
     convention = conventions.Convention.parse(args.convention)
+    if args.intercept == "best" and "penalized-intercept" in convention:
+        raise ValueError("--intercept best finds a free intercept, and this convention penalises it")
     fit_outputs.prepare(args, args.coef)
     with data_options.reading_options(args, "coef-") as options:
         found = read_coefficients(args.coef, args.coef_column, options)

@@ -34,6 +34,11 @@ from lassocert.support.text import printable
 # Each worker starts its own copy of every solver, which costs more than it saves on a small study.
 MOST_DEFAULT_JOBS = 4
 
+_TABLE = "study.csv"
+_PLOTS: dict[str, Any] = {
+    "kkt.png": (study_plots.plot_kkt, {}),
+    **{f"{name}.png": (study_plots.plot_study, {"measure": name}) for name in study_layout.MEASURES},
+}
 _AXES = {
     "design": f"{', '.join(DESIGNS)} (spectrum)",
     "condition": "the condition number of spectrum and near-duplicates (1..1e16)",
@@ -82,14 +87,15 @@ def run(args: argparse.Namespace) -> int:
     else:
         _refuse_data_flags(args)
     solvers = [*args.solvers, *map(split_command, args.command)] or studies.DEFAULT_SOLVERS
+    _refuse_foreign_plots(args.out)
     args.out.mkdir(parents=True, exist_ok=True)
     try:
-        study = studies.study(solvers, csv=args.out / "study.csv", n_jobs=args.jobs, **chosen)
+        study = studies.study(solvers, csv=args.out / _TABLE, n_jobs=args.jobs, **chosen)
     finally:
         if not any(args.out.iterdir()):
             args.out.rmdir()
     _show(study)
-    print(f"Wrote {', '.join(['study.csv', *_plotted(study, args.out)])} in {args.out}")
+    print(f"Wrote {', '.join([_TABLE, *_plotted(study, args.out)])} in {args.out}")
     return 0
 
 
@@ -118,6 +124,12 @@ def _refuse_data_flags(args: argparse.Namespace) -> None:
         raise ValueError("the flags for a data file and its model need --data FILE")
 
 
+def _refuse_foreign_plots(folder: Path) -> None:
+    for name in _PLOTS:
+        if (folder / name).exists() and not (folder / _TABLE).exists():
+            raise ValueError(f"{folder / name} is not from an earlier study; name another folder with --out")
+
+
 def _show(study: Study) -> None:
     console = Console(markup=False, emoji=False, highlight=False, width=10_000)
     for panel in study_layout.panels(study):
@@ -139,13 +151,11 @@ def _show(study: Study) -> None:
 
 def _plotted(study: Study, folder: Path) -> list[str]:
     """The table is saved by now, so a plot that cannot be made fails nothing."""
-    plots: dict[str, Any] = {"kkt.png": (study_plots.plot_kkt, {})}
-    plots |= {f"{name}.png": (study_plots.plot_study, {"measure": name}) for name in study_layout.MEASURES}
-    for name in plots:
+    for name in _PLOTS:
         (folder / name).unlink(missing_ok=True)  # An earlier study's plot must not pass for this one's.
     try:
-        for name, (plot, options) in plots.items():
+        for name, (plot, options) in _PLOTS.items():
             study_plots.save_study_plot(plot, study, folder / name, **options)
     except (MissingExtra, ValueError) as error:
         print(f"lassocert: not every plot was made: {error}", file=sys.stderr)
-    return [name for name in plots if (folder / name).exists()]
+    return [name for name in _PLOTS if (folder / name).exists()]
