@@ -8,7 +8,7 @@ from mpmath import mp, mpf
 from scipy import sparse
 
 import lassocert as lc
-from lassocert.conformance.diagnosis import explain_answer
+from lassocert.files.other_problems import other_convention
 from lassocert.problem.conventions import Convention, every_convention
 from lassocert.problem.restating import restate
 from tests.conventions import by_hand
@@ -113,5 +113,5 @@ def test_rounding_lam_does_not_decide_a_verdict():
 def test_an_answer_is_traced_to_its_convention(words, store):
     coef, intercept = by_hand.solver(*Convention.parse(words))(X, Y, 0.7, l1_ratio=0.5)
     problem = lc.Problem(store(X), Y, 0.7, l1_ratio=0.5)
-    assert str(explain_answer(problem, coef, intercept)) == words
-    assert explain_answer(problem, coef * 1.001, intercept) is None
+    assert str(other_convention(problem, coef, intercept, 1e-8)) == words
+    assert other_convention(problem, coef * 1.001, intercept, 1e-8) is None

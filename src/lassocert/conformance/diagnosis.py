@@ -19,7 +19,6 @@ from lassocert.problem.reading import Reading
 
 # In units of s_y. On some probe, the solution under one convention misses any other by over twice this.
 MOST_VIOLATION = 2e-3
-_MOST_TO_PROVE = 3
 
 # Few rows, so that n and n - 1 differ; columns nearly orthogonal, so that a default tolerance is enough;
 # and means and scales all different, so that every way of centring and scaling shows.
@@ -92,24 +91,6 @@ def advice(solver: Solver, ask: Ask | None = None) -> str | None:
     """What to tell the user of a solver that failed, if it follows another convention than the stated one."""
     diagnosis = diagnose(solver, ask)
     return None if diagnosis.convention is None or diagnosis.as_stated else diagnosis.sentence
-
-
-def explain_answer(problem: Problem, coef: Any, intercept: Any = 0.0, tol: float = 1e-8) -> Convention | None:
-    """A convention, other than the canonical one, under which this answer is proved optimal."""
-    from lassocert.join import certify
-
-    screen = Screen(problem, coef, intercept)
-    distinct = dict.fromkeys(filter(None, map(screen.reading.effective, every_convention())))
-    for convention in sorted(distinct, key=screen.violation)[:_MOST_TO_PROVE]:
-        # A violation v costs at least about v^2 P0 in the objective, so a large one is not worth a proof.
-        if screen.violation(convention) > 2 * np.sqrt(tol) + 1e-6:
-            break
-        try:
-            if certify(problem, coef, intercept, tol, convention=convention).verdict == "optimal":
-                return convention
-        except ValueError:  # The convention is not defined on these data.
-            continue
-    return None
 
 
 def probes(solver: Solver) -> Iterator[Request]:

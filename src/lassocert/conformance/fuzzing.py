@@ -3,7 +3,6 @@
 import contextlib
 import math
 import time
-from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from random import Random
@@ -13,7 +12,7 @@ from lassocert.conformance import protocol
 from lassocert.conformance.cases.case import Case, case
 from lassocert.conformance.exchange import Ask
 from lassocert.conformance.loading import as_solver
-from lassocert.conformance.result import VERDICTS, Result, Verdict
+from lassocert.conformance.result import Result, Verdict, tally, tally_text
 from lassocert.conformance.runner import run_case, tiers_of
 from lassocert.conformance.solver import Solver
 from lassocert.support.extras import require
@@ -42,7 +41,7 @@ class Search:
         return self.result is None and bool(self.counts.keys() & {"right", "loose"})
 
     def __repr__(self) -> str:
-        counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items())
+        counts = tally_text(self.counts)
         tried = f"{sum(self.counts.values())} problems in {self.seconds:.1f} s: {counts or 'none judged'}"
         if self.case is None or self.result is None:
             return (
@@ -93,8 +92,7 @@ def fuzz(
             hypothesis.find(strategy, trials.fails, settings=settings, random=Random(f"{seed} {index}"))
         if trials.smallest:
             break
-    counted = Counter(trials.verdicts.values())
-    counts = {verdict: counted[verdict] for verdict in VERDICTS if counted[verdict]}
+    counts = tally(trials.verdicts.values())
     return Search(described, counts, time.monotonic() - started, *(trials.smallest or ()))
 
 

@@ -1,7 +1,7 @@
 """Whether an answer could have come from a solver that stopped by the rule that it declares.
 
 The solver's own iterates and dual point are unseen, so each test is a consequence of the rule: an answer that
-fails it certainly broke the promise.
+fails it broke the promise. Only the test of `conic` is an estimate.
 """
 
 from collections.abc import Callable

@@ -3,14 +3,13 @@
 import json
 import os
 import shlex
-from collections import Counter
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from lassocert.conformance.exchange import as_float, encoded
-from lassocert.conformance.result import LEVELS, VERDICTS, Result, Verdict
+from lassocert.conformance.result import LEVELS, Result, Verdict, tally, tally_text
 from lassocert.conformance.solver import Solver
 from lassocert.support import atomic
 
@@ -44,8 +43,7 @@ class Report:
 
     @property
     def counts(self) -> dict[Verdict, int]:
-        counted = Counter(result.verdict for result in self.results)
-        return {verdict: counted[verdict] for verdict in VERDICTS if counted[verdict]}
+        return tally(result.verdict for result in self.results)
 
     def __getitem__(self, result_id: str) -> Result:
         return {result.id: result for result in self.results}[result_id]
@@ -58,7 +56,7 @@ class Report:
         return shlex.join(["lassocert", "check", *arguments, "--case", result.case, "--tier", result.tier])
 
     def __repr__(self) -> str:
-        counts = ", ".join(f"{count} {verdict}" for verdict, count in self.counts.items())
+        counts = tally_text(self.counts)
         lines = [f"{self.solver.name} {'passed' if self.passed else 'FAILED'}: {counts}", *self.notes]
         return "\n  ".join([*lines, *map(repr, self.failures[:3])])
 

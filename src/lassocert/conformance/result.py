@@ -1,6 +1,7 @@
 """The judgement of one answer."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field
 from typing import Any, Literal, get_args
 
@@ -114,6 +115,15 @@ class Result:
             extra_precision=bool(data["extra_precision"]),
             evidence=data["evidence"] and Evidence.from_json(data["evidence"]),
         )
+
+
+def tally(verdicts: Iterable[Verdict]) -> dict[Verdict, int]:
+    """In the order of `VERDICTS`."""
+    return dict(Counter(sorted(verdicts, key=VERDICTS.index)))
+
+
+def tally_text(counts: Mapping[Verdict, int]) -> str:
+    return ", ".join(f"{count} {verdict}" for verdict, count in counts.items())
 
 
 def result_id(case: str, tier: str) -> str:

@@ -18,12 +18,12 @@ class Screen:
         self._violation = cache(self._measure)
         X = problem.X.astype(float) if problem.X.dtype == object else problem.X
         y, weights = problem.y.astype(float), _floats(problem.sample_weight, problem.n)
-        self._coef, self._intercept = np.asarray(coef, float).ravel(), float(intercept)
+        self.coef, self.intercept = np.asarray(coef, float).ravel(), float(intercept)
         with np.errstate(all="ignore"):
             weights = weights / weights.sum()
-            residual = weights * (y - self._intercept - X @ self._coef)
+            residual = weights * (y - self.intercept - X @ self.coef)
             self._slopes, self._mean_residual, self._means = X.T @ residual, residual.sum(), X.T @ weights
-            self._variances = _variances(X, weights, self._means)
+            self._variances = column_variances(X, weights, self._means)
             self._y_scale = np.sqrt(weights @ (y - problem.fit_intercept * (weights @ y)) ** 2)
 
     def violation(self, convention: Convention) -> float:
@@ -44,7 +44,7 @@ class Screen:
             squares = squares if self.reading.standardizes(convention) else np.ones(problem.p)
             factors = _floats(problem.penalty_factor, problem.p)
             steps = _steps(
-                self._coef,
+                self.coef,
                 self._slopes - free_intercept * self._means * self._mean_residual,
                 self._variances if free_intercept else mean_squares,
                 l1 * factors * np.sqrt(squares),
@@ -52,13 +52,13 @@ class Screen:
                 problem.positive,
             )
             if not problem.fit_intercept:
-                last = self._intercept
+                last = self.intercept
             elif free_intercept:
                 last = self._mean_residual
             else:
                 square = float(self.reading.intercept_variance(convention))
                 penalties = l1 * square**0.5, l2 * square
-                last = _steps(self._intercept, self._mean_residual, 1.0, *penalties, problem.positive)
+                last = _steps(self.intercept, self._mean_residual, 1.0, *penalties, problem.positive)
             worst = np.abs(np.append(steps, last)).max() / self._y_scale
         return float(worst) if np.isfinite(worst) else np.inf
 
@@ -71,7 +71,7 @@ def _steps(coef: Any, slopes: Any, curvatures: Any, l1: Any, l2: Any, positive: 
     return np.where(stiffness > 0, (stiffness * coef - shrunk) / np.sqrt(stiffness), 0.0)
 
 
-def _variances(X: Any, weights: np.ndarray, means: np.ndarray) -> Any:
+def column_variances(X: Any, weights: np.ndarray, means: np.ndarray) -> Any:
     if not isinstance(X, np.ndarray):
         return np.maximum(X.multiply(X).T @ weights - means**2, 0)
     rows = max(1, 2**20 // X.shape[1])

@@ -10,7 +10,7 @@ from lassocert.conformance.solver import Solver
 from lassocert.problem import Problem
 from lassocert.problem.conventions import BEYOND_LAM, Convention
 from lassocert.problem.reading import Reading
-from lassocert.problem.restating import Restated, lam_and_ratio, nearest_float, restate
+from lassocert.problem.restating import Restated, float_if_normal, lam_and_ratio, restate
 
 # A millionth of the tightest rule, so that rounding cannot decide a verdict.
 MOST_ROUNDING = 1e-14
@@ -71,7 +71,7 @@ def _translate(request: Request, problem: Problem, convention: Convention, takes
     if not takes_ratio and 0 < problem.l1_ratio < 1 and on_l1 != on_l2:
         on_l2, keeps_case = on_l1, False
     l1 = Fraction(problem.lam) * Fraction(problem.l1_ratio)
-    lam, ratio, error = lam_and_ratio(l1 / on_l1, (Fraction(problem.lam) - l1) / on_l2, nearest_float)
+    lam, ratio, error = lam_and_ratio(l1 / on_l1, (Fraction(problem.lam) - l1) / on_l2, float_if_normal)
     _require_floats(isinstance(lam, float) and isinstance(ratio, float), error)
     options = {**request.options, "l1_ratio": ratio} if lam and ratio != problem.l1_ratio else request.options
     asked = replace(request, lam=lam, options=options)

@@ -6,11 +6,12 @@ from dataclasses import dataclass, replace
 
 import numpy as np
 
-from lassocert.conformance.screen import Screen
+from lassocert.conformance.screen import Screen, column_variances
 from lassocert.problem import Problem
-from lassocert.problem.conventions import Convention
+from lassocert.problem.conventions import Convention, every_convention
 from lassocert.problem.reading import Reading
 
+_MOST_TO_PROVE = 3
 _SHORT_DIGITS = (1, 2, 3, 4, 6, 9)
 _VALUES_AT_ONCE = 1 << 22
 
@@ -31,10 +32,7 @@ class Support:
         for part in (slice(start, start + step) for start in range(0, len(columns), step)):
             block = problem.X[:, columns[part]]
             means[part] = block.T @ weights
-            if problem.is_sparse:
-                variances[part] = np.maximum(block.multiply(block).T @ weights - means[part] ** 2, 0)
-            else:
-                variances[part] = weights @ (block - means[part]) ** 2
+            variances[part] = column_variances(block, weights, means[part])
         factors = np.ones(problem.p) if problem.penalty_factor is None else problem.penalty_factor
         return cls(means, variances, factors[columns].astype(float))
 
@@ -46,15 +44,13 @@ def other_problem(
     problem: Problem, coef: np.ndarray, intercept: float, convention: Convention, tolerances: Sequence[float]
 ) -> str | None:
     """A sentence with flags under which the answer is proved optimal, at one of `tolerances`."""
-    from lassocert.conformance.diagnosis import explain_answer
-
     variants = list(_variants(problem, coef, intercept))
     for tol in tolerances:
         at = "" if tol == tolerances[0] else f" --tol {tol:g}"
         for variant, meaning, flags in variants[1:]:
-            if _is_optimal(variant, coef, intercept, convention, tol):
+            if _is_optimal(Screen(variant, coef, intercept), convention, tol):
                 return f"These coefficients are optimal {meaning}: {flags}{at and ' and' + at}."
-        if found := explain_answer(problem, coef, intercept, tol):
+        if found := other_convention(problem, coef, intercept, tol):
             return (
                 f"These coefficients are optimal for the problem with {found.description}:"
                 f" use --convention {found}{at}."
@@ -65,6 +61,14 @@ def other_problem(
                     both = f", {meaning}: {flags}, and" if flags else ":"
                     return f"These coefficients are optimal for another penalty{both} use {words}{at}."
     return None
+
+
+def other_convention(problem: Problem, coef: np.ndarray, intercept: float, tol: float) -> Convention | None:
+    """One that is not the canonical one, and under which this answer is proved optimal."""
+    screen = Screen(problem, coef, intercept)
+    distinct = dict.fromkeys(filter(None, map(screen.reading.effective, every_convention())))
+    likeliest = sorted(distinct, key=screen.violation)[:_MOST_TO_PROVE]
+    return next((convention for convention in likeliest if _is_optimal(screen, convention, tol)), None)
 
 
 def _variants(problem: Problem, coef: np.ndarray, intercept: float) -> Iterator[tuple[Problem, str, str]]:
@@ -92,7 +96,7 @@ def _other_penalty(
 
         def holds(lam: float, ratio: float) -> bool:
             other = replace(problem, lam=lam, l1_ratio=ratio) if fit_ratio else problem.with_lam(lam)
-            return _is_optimal(other, coef, intercept, convention, tol)
+            return _is_optimal(Screen(other, coef, intercept), convention, tol)
 
         if holds(lam, ratio):
             shorter = ((float(f"{lam:.{d}g}"), float(f"{ratio:.{d}g}")) for d in _SHORT_DIGITS)
@@ -127,18 +131,17 @@ def _implied_penalty(
     return float(strengths.sum()), float(strengths[0] / strengths.sum()) if fit_ratio else ratio
 
 
-def _is_optimal(
-    problem: Problem, coef: np.ndarray, intercept: float, convention: Convention, tol: float
-) -> bool:
+def _is_optimal(screen: Screen, convention: Convention, tol: float) -> bool:
     from lassocert.join import certify
 
     # A violation v costs at least about v^2 P0 in the objective, so a large one is not worth a proof.
-    if Screen(problem, coef, intercept).violation(convention) > 2 * np.sqrt(tol) + 1e-6:
+    if screen.violation(convention) > 2 * np.sqrt(tol) + 1e-6:
         return False
     try:
-        return certify(problem, coef, intercept, tol, convention=convention).verdict == "optimal"
+        found = certify(screen.reading.problem, screen.coef, screen.intercept, tol, convention=convention)
     except (ValueError, ArithmeticError, RuntimeError):  # That problem is undefined here, or out of reach.
         return False
+    return found.verdict == "optimal"
 
 
 def _weights(problem: Problem) -> np.ndarray:

@@ -45,7 +45,7 @@ def restate(problem: Problem, convention: Convention, *, rounded: bool = True) -
     if not convention:
         return Restated(problem)
     l1, l2, root_error = reading.strengths(convention)
-    number = nearest_float if rounded else Fraction
+    number = float_if_normal if rounded else Fraction
     standardize = reading.standardizes(convention)
     with_ones = "penalized-intercept" in convention
     if standardize and (with_ones or "centred-sd" in convention):
@@ -74,7 +74,7 @@ def _relative_error(used: Sequence[Any], meant: Sequence[Fraction]) -> Fraction:
     return max(abs(true / near - 1) if near else Fraction(bool(true)) for near, true in pairs)
 
 
-def nearest_float(value: Fraction) -> float | Fraction:
+def float_if_normal(value: Fraction) -> float | Fraction:
     """A number outside the normal range stays exact."""
     return float(value) if not value or sys.float_info.min <= value <= sys.float_info.max else value
 

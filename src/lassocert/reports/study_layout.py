@@ -63,9 +63,9 @@ def label(value: Any) -> str:
     return np.format_float_scientific(value, trim="-", exp_digits=1).replace("+", "")
 
 
-def cell(rows: Study, measure: str = "coef") -> str:
+def _cell(rows: Study) -> str:
     """The median digits, with each mark of `LEGEND` that any of the runs earned."""
-    digits = rows.digits(measure)
+    digits = rows.digits()
     marks = {
         "!": True in rows.values("warned"),
         "x": rows.any_unanswered,
@@ -82,12 +82,12 @@ LEGEND = (
 )
 
 
-def grid(panel: Panel, measure: str = "coef") -> list[list[str]]:
+def grid(panel: Panel) -> list[list[str]]:
     """A header, then a line for each value of the panel's axis."""
     solvers = panel.study.solvers
     lines = [[panel.axis, "limit", *solvers]]
     for value, rows in panel.steps.items():
-        limit = rows.median(f"{measure}_limit")
-        cells = (cell(rows.where(solver=solver), measure) for solver in solvers)
+        limit = rows.median("coef_limit")
+        cells = (_cell(rows.where(solver=solver)) for solver in solvers)
         lines.append([label(value), "-" if limit is None else f"{limit:.1f}", *cells])
     return lines

@@ -1,11 +1,11 @@
 """What every saved view says about a run."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 
 from lassocert.conformance.comparison import Comparison
 from lassocert.conformance.record import Report
-from lassocert.conformance.result import VERDICTS, Result
+from lassocert.conformance.result import Result, tally, tally_text
 
 
 def passed(report: Report, comparison: Comparison | None) -> bool:
@@ -39,8 +39,7 @@ def score(results: Iterable[Result]) -> str:
 
 
 def counted(results: Iterable[Result]) -> str:
-    counts = Counter(result.verdict for result in results)
-    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
+    return tally_text(tally(result.verdict for result in results))
 
 
 def by_family(report: Report) -> dict[str, list[Result]]:

@@ -1,7 +1,7 @@
 """A run in the terminal: the most telling failures, a table by family and level, and the verdict."""
 
 from collections.abc import Iterator, Sequence
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 
@@ -13,32 +13,27 @@ from lassocert.support.text import printable
 Line = tuple[str, str]
 """Text, and its style in a terminal."""
 
-_MOST_FINDINGS, _MOST_VALUES, _LONGEST_DATA = 4, 8, 72
+_MOST_FAILURES, _MOST_FINDINGS, _MOST_VALUES, _LONGEST_DATA = 5, 4, 8, 72
 
 
-def show(report: Report, file: IO[str] | None = None, failures: int = 5) -> None:
+def show(report: Report) -> None:
     from rich.console import Console
 
-    console = Console(file=file)
-    for text, style in _lines(report, failures):
+    console = Console()
+    for text, style in _lines(report):
         console.out(printable(text), style=style, highlight=False)
 
 
-def render(report: Report, failures: int = 5) -> str:
-    return "".join(f"{printable(text)}\n" for text, _ in _lines(report, failures))
+def render(report: Report) -> str:
+    return "".join(f"{printable(text)}\n" for text, _ in _lines(report))
 
 
-def explain(report: Report, result: Result) -> str:
-    """One result: what was expected, what came back, by how much it missed, and how to run it again."""
-    return printable("\n".join(text for text, _ in _explanation(report, result)))
-
-
-def _lines(report: Report, most: int) -> Iterator[Line]:
+def _lines(report: Report) -> Iterator[Line]:
     alone = len({result.case for result in report.results}) == 1
     if alone:
         shown = [result for result in report.results if result.findings]
     else:
-        shown = [] if report.explained else _varied(report.failures, most)
+        shown = [] if report.explained else _varied(report.failures)
     for result in shown:
         yield from _explanation(report, result)
         yield "", ""
@@ -54,12 +49,12 @@ def _lines(report: Report, most: int) -> Iterator[Line]:
         yield f"{hidden} more failed. --case ID shows any one in full, and --html FILE shows them all.", ""
 
 
-def _varied(failures: Sequence[Result], most: int) -> list[Result]:
+def _varied(failures: Sequence[Result]) -> list[Result]:
     """The most telling failure of each family, so that one fault does not fill the screen."""
     firsts: dict[str, Result] = {}
     for result in failures:
         firsts.setdefault(result.family, result)
-    return list(firsts.values())[:most]
+    return list(firsts.values())[:_MOST_FAILURES]
 
 
 def _table(report: Report) -> Iterator[Line]:
