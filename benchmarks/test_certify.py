@@ -1,5 +1,6 @@
 """The price of a proof, beside NumPy's unchecked correlations. Writes reports/certify-speed.md."""
 
+import time
 import timeit
 import tracemalloc
 from functools import lru_cache
@@ -15,6 +16,7 @@ from lassocert.support.threads import thread_count
 from tests import datasets
 
 REPORT = Path(__file__).parents[1] / "reports" / "certify-speed.md"
+SETTLE = 0.3  # Seconds. After a call BLAS's threads spin, and would take a core from the next contender.
 DATA = {
     "500 x 10,000": lambda: datasets.autoregressive(500, 10_000, 0.6),
     "2,000 x 2,000": lambda: datasets.autoregressive(2000, 2000, 0.9),
@@ -28,7 +30,7 @@ HEADER = """# The price of a proof
 
 Made by `pytest benchmarks/test_certify.py`, with {threads} threads for both sides; best of 15 runs, in ms.
 There is an intercept, and lam is lambda_max / 10. The sparse matrix has a million entries.
-{machine}
+{machine} Each timing starts with the cores at rest.
 
 "NumPy" is the unchecked `X.T @ (y - X @ b)` in X's own precision. "Acquit" builds the `Problem` and certifies
 a converged fit. "Convict" does so for a fit with each coefficient 1% off, and "Solve" is from scratch.
@@ -45,6 +47,7 @@ def load(name):
 
 
 def best_ms(call):
+    time.sleep(SETTLE)
     return 1000 * min(timeit.repeat(call, number=1, repeat=15))
 
 
@@ -68,6 +71,7 @@ def test_certify(benchmark, rows, name, storage):
     def verdict(factor):
         return lc.certify(lc.Problem(X, y, lam), fit.coef * factor, fit.intercept).verdict
 
+    time.sleep(SETTLE)
     assert benchmark.pedantic(verdict, (1,), rounds=15, warmup_rounds=2) == "optimal"
     assert verdict(1.01) == "suboptimal"
     acquit, unchecked = 1000 * benchmark.stats["min"], best_ms(lambda: X.T @ (target - X @ b))

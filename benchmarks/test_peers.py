@@ -3,6 +3,7 @@
 A run of all of it writes reports/speed.md. Select with -k, as in `-k "NCI60 and lassocert"`.
 """
 
+import math
 from collections import defaultdict
 from dataclasses import replace
 from functools import partial
@@ -70,8 +71,8 @@ def test_time_to_accuracy(benchmark, bench, results, cell, who):
             seconds, gap = bench.run(who, cell, tolerance(step), threads=threads)
             if gap <= cell.accuracy:
                 break
-        assert gap <= cell.accuracy
-        times.append(seconds)
+        assert gap <= cell.accuracy or who is not OURS
+        times.append(seconds if gap <= cell.accuracy else math.inf)
         CLOCK.now += seconds
 
     benchmark.group = cell.id

@@ -110,6 +110,11 @@ def cross_validate(call, X, y, lams, intercept, tol, threads, splits):
     return np.concatenate(intercepts), np.concatenate(coefs)
 
 
+def interleaved(n, folds):
+    fold_of = np.arange(n) % folds
+    return [(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(folds)]
+
+
 def _fitted(model, X, y):
     model.fit(X, y)
     return [model.intercept_], [np.ravel(model.coef_)]

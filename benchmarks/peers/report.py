@@ -1,9 +1,11 @@
 """Writing reports/speed.md."""
 
+import math
 import subprocess
 from importlib.metadata import version
 from statistics import geometric_mean
 
+from benchmarks.peers import breakdown
 from benchmarks.peers.cells import ACCURACIES, CELLS, FOLDS, PATH_LENGTH, load
 from benchmarks.peers.contenders import ADELIE_VARIABLE, OURS, ROOT, STEPS, python_of
 from benchmarks.peers.search import FAR_BEHIND, FAR_BEHIND_IF_SLOW, LONGEST_TRIAL, MOST_KEPT, SLOW
@@ -46,6 +48,13 @@ This needs Linux, the `peers` extra, R with glmnet and jsonlite, and adelie in a
 - **Floor.** "Read" is one `X.T @ y`. "Gram" is the Gram product of the final support, at the last lam. Every
   solver must read X; it needs the Gram product only if it solves directly on the support.
 """
+MISSES = """## Where the time goes in the cells under 2x
+
+At a gap of 1e-8 P0, on one thread, in milliseconds. "Rest" is Python, and the bounds that take a step for
+each column; a path pays it at every lam. The last two columns are floors. Each pass needs one "Read", and
+checking the input needs one more. "Full Gram" is BLAS's `X.T @ X`, which is nearly all that the fastest peers
+do on tall dense data.
+"""
 
 
 def write(timings, floors):
@@ -56,6 +65,7 @@ def write(timings, floors):
         _summary(timings),
         _machine(),
         METHOD,
+        _misses(timings),
     ]
     for group, title in TITLES.items():
         parts.append(f"## {title}\n")
@@ -82,7 +92,9 @@ def _cells(group, accuracy):
 
 
 def _peers(times):
-    return sorted((seconds, name) for name, seconds in times.items() if name != OURS.name)
+    return sorted(
+        (seconds, name) for name, seconds in times.items() if name != OURS.name and seconds < math.inf
+    )
 
 
 def _speed_up(times):
@@ -108,6 +120,17 @@ def _summary(timings):
                 ]
             )
     return table(["Cells", "Gap / P0", "Compared", "Geometric mean", "Least", "Under 2x", "Lost"], rows)
+
+
+def _misses(timings):
+    rows = []
+    for cell in CELLS:
+        if cell.accuracy == min(ACCURACIES) and (_speed_up(timings[cell]) or math.inf) < 2:
+            *times, passes, read, gram = breakdown.breakdown(cell)
+            floors = _milliseconds(read), _milliseconds(gram) if gram else ""
+            name = cell.id.removesuffix(f"-{cell.accuracy:.0e}")
+            rows.append([name, _times(_speed_up(timings[cell])), *map(_milliseconds, times), passes, *floors])
+    return f"{MISSES}\n{table(['Cell', 'Speed-up', *breakdown.HEADER], rows)}"
 
 
 def _row(cell, times, floor):

@@ -43,8 +43,7 @@ def measure(request, call, X, y, pools, clock):
     arguments = (X, y, np.array(request["lams"]), request["intercept"], request["tol"], threads)
     solve = timed = partial(call, *arguments)
     if folds:
-        fold_of = np.arange(len(y)) % folds
-        splits = [(np.flatnonzero(fold_of != k), np.flatnonzero(fold_of == k)) for k in range(folds)]
+        splits = calls.interleaved(len(y), folds)
         solve = timed = partial(calls.cross_validate, call, *arguments, splits)
         if call is calls.lassocert:
             timed = partial(calls.lassocert_cross_validate, *arguments, splits)

@@ -11,6 +11,7 @@ from scipy import sparse
 
 import lassocert as lc
 from lassocert.join import lambda_max, solve_each
+from lassocert.support.jit import kernel
 from lassocert.support.threads import thread_count
 from tests import datasets
 from tests.certificate.campaign import generate
@@ -310,3 +311,8 @@ def test_solves_in_several_threads_give_blas_its_threads_back():
         fits = list(pool.map(lc.solve, [problem] * 6))
     assert thread_count() == before
     assert all(fit.coef == pytest.approx(fits[0].coef) for fit in fits)
+
+
+def test_kernels_compile_where_no_cache_can_be_written(monkeypatch):
+    monkeypatch.setattr("numba.core.caching.CacheImpl._locator_classes", [])
+    assert kernel(lambda x: 2 * x)(21) == 42
