@@ -23,6 +23,8 @@ REASONS = """Where an option costs more than 3x:
 
 - **lam near 0** makes every coefficient non-zero. Solving on k non-zeros takes n k² + k³ operations, where
   the plain case takes a few passes of n p.
+- **Unpenalised columns** need a proof that they are independent, which takes their Gram matrix.
+- **CSR** is copied to CSC once the first pass cannot decide, since finding a better point needs columns.
 - **Repeated columns** make the solution a set. Its exact description needs the rank of the tied columns.
 - **standardize** makes the exact path's breakpoints irrational: sums of square roots, whose order must be
   proved.
