@@ -14,7 +14,7 @@ from lassocert.certificate.sparse_kernels import SPARSE_RUN
 from lassocert.problem.inputs import is_sparse
 from lassocert.problem.streams import Stream
 from lassocert.support.simd import LANES
-from lassocert.support.threads import own_threads, run_each, thread_count
+from lassocert.support.threads import in_shares, own_threads, run_each, thread_count
 
 _BLOCK_ENTRIES = 2**18
 _MOST_BLOCK_ROWS = 4 * RUN
@@ -33,8 +33,7 @@ class Design:
         self._threads = min(thread_count(), shares) if shares > 1 else 1
         self._whole: Block | None = None
         if self.is_sparse and X.format == "csc":
-            self._whole = SparseBlock(X, slice(0, n), self._threads)
-            self.blocks: list[Any] = [self._whole]
+            self.blocks: list[Any] = [SparseBlock(X, slice(0, n), self._threads)]
             self.depth = min(n, SPARSE_RUN) + n // SPARSE_RUN + 4
             """The most additions that any term passes through in `sum_over_blocks`."""
             return
@@ -63,8 +62,7 @@ class Design:
     def _shared_out(self, task: Callable[..., np.ndarray], row_vectors: Sequence[np.ndarray]) -> np.ndarray:
         if len(self.blocks) == 1:
             return task(self.blocks[0], *row_vectors)
-        size = -(-len(self.blocks) // self._threads)
-        shares = [self.blocks[first : first + size] for first in range(0, len(self.blocks), size)]
+        shares = in_shares(self.blocks, self._threads)
         return _added(run_each(lambda blocks: _sum_in_turn(blocks, task, row_vectors), shares))
 
     def sum_over_dense_blocks(self, task: Callable[..., np.ndarray], *row_vectors: np.ndarray) -> np.ndarray:

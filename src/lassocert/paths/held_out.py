@@ -93,7 +93,7 @@ def _one_fold(
     """Held-out rows are left out or have no weight, so centring and scaling never see one."""
     if gram_of is None:
         weights = None if problem.sample_weight is None else problem.sample_weight[fold.train]
-        X = _part(problem, fold.train, slice(None))
+        X = _part(problem, fold.train)
         solving = solve(replace(problem, X=X, y=problem.y[fold.train], sample_weight=weights))
     else:
         solving = solve(problem.without_rows(fold.test), gram_of=gram_of)
@@ -114,9 +114,9 @@ def _one_fold(
     return np.concatenate(errors), refined
 
 
-def _part(problem: Problem, rows: np.ndarray, columns: Any) -> Any:
-    """In X's own layout."""
+def _part(problem: Problem, rows: np.ndarray, columns: np.ndarray | None = None) -> Any:
+    """In X's own layout, with every column by default."""
     X = problem.X
     if problem.is_sparse or X.flags.c_contiguous:
-        return X[rows][:, columns]
-    return X.T[columns].take(rows, axis=1).T
+        return X[rows] if columns is None else X[rows][:, columns]
+    return (X.T if columns is None else X.T[columns]).take(rows, axis=1).T

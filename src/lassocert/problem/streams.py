@@ -12,7 +12,7 @@ from typing import Any
 
 import numpy as np
 
-from lassocert.support.threads import own_threads, run_each
+from lassocert.support.threads import in_shares, own_threads, run_each
 
 MOST_COLLECTED = 200_000_000
 """Values that may be brought into memory, for work that cannot be done chunk by chunk."""
@@ -83,8 +83,7 @@ class Stream:
 
     def _run(self, calls: list[tuple[Any, ...]]) -> Any:
         with own_threads() as count:
-            size = -(-len(calls) // min(count, self._readers))
-            shares = [calls[first : first + size] for first in range(0, len(calls), size)]
+            shares = in_shares(calls, min(count, self._readers))
             return _joined(
                 *run_each(lambda share: reduce(_joined, (_on_part(*call) for call in share)), shares)
             )

@@ -8,6 +8,7 @@ from contextlib import contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
+Item = TypeVar("Item")
 Share = TypeVar("Share")
 Result = TypeVar("Result")
 
@@ -17,6 +18,12 @@ _borrowing = threading.Lock()
 def thread_count() -> int:
     """As many as BLAS may use, so that threadpoolctl, joblib and OMP_NUM_THREADS govern us too."""
     return min((library.num_threads for library in _blas().lib_controllers), default=1)
+
+
+def in_shares(items: Sequence[Item], count: int) -> list[Sequence[Item]]:
+    """At most `count` consecutive runs, all of one length but the last."""
+    size = -(-len(items) // count)
+    return [items[first : first + size] for first in range(0, len(items), size)]
 
 
 def run_each(task: Callable[[Share], Result], shares: Sequence[Share]) -> list[Result]:
